@@ -1,0 +1,3 @@
+from airproof.cli import main
+
+raise SystemExit(main())

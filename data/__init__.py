@@ -1,0 +1,1 @@
+"""Readers, the checked table, aggregation and the catalogue of data sets."""

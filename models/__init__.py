@@ -1,0 +1,1 @@
+"""Learners, ensembles and the preparation of their features."""
