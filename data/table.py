@@ -9,6 +9,7 @@ import pandas as pd
 SITE, TIME = "site", "time"
 DEGREES = ("longitude", "latitude")
 KILOMETRES = ("x_km", "y_km")
+MICROGRAMS = "µg/m³"
 
 
 @dataclass(frozen=True)

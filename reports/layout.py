@@ -1,0 +1,51 @@
+"""A document with its sections, tables and figures numbered, as plain data for the two templates."""
+
+import re
+from collections import Counter
+from dataclasses import asdict, dataclass
+from itertools import count
+from string import ascii_uppercase
+from typing import Any
+
+from airproof.reports.document import Block, Document, Figure, Table
+
+
+@dataclass(frozen=True)
+class Layout:
+    content: dict[str, Any]
+    figures: dict[str, str]  # file name -> SVG
+
+
+def lay_out(document: Document) -> Layout:
+    figures: dict[str, str] = {}
+    seen: Counter[str] = Counter()
+
+    def placed(block: Block) -> dict[str, Any]:
+        kind = type(block).__name__
+        fields = {"kind": kind.lower(), **asdict(block)}
+        if isinstance(block, Table | Figure):
+            seen[kind] += 1
+            fields["label"] = f"{kind} {seen[kind]}"
+        if isinstance(block, Figure):
+            words = re.findall(r"[a-z0-9]+", block.name.lower())
+            fields["file"] = f"figures/{seen[kind]:02}-{'-'.join(words)[:60]}.svg"
+            figures[fields["file"]] = fields.pop("svg")
+        return fields
+
+    summary = [placed(block) for block in document.summary]
+    numbers, letters = count(1), iter(ascii_uppercase)
+    sections = [
+        {
+            "label": f"Appendix {next(letters)}" if section.appendix else str(next(numbers)),
+            "title": section.title,
+            "blocks": [placed(block) for block in section.blocks],
+        }
+        for section in sorted(document.sections, key=lambda section: section.appendix)
+    ]
+    content = {
+        "title": document.title,
+        "subtitle": document.subtitle,
+        "summary": summary,
+        "sections": sections,
+    }
+    return Layout(content, figures)
