@@ -1,0 +1,34 @@
+"""Work that folds share is done once."""
+
+import hashlib
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import numpy as np
+
+Result = TypeVar("Result")
+
+
+class Memo:
+    """The latest results of pure functions. Arrays count by content, so a result is never stale."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._results: dict[Hashable, Any] = {}
+
+    def __call__(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        key = (function, *map(_fingerprint, arguments))
+        result: Result | None = self._results.pop(key, None)
+        if result is None:
+            result = function(*arguments)
+        self._results[key] = result
+        for oldest in list(self._results)[: -self._size]:
+            self._results.pop(oldest, None)
+        return result
+
+
+def _fingerprint(argument: Any) -> Any:
+    if not isinstance(argument, np.ndarray):
+        return argument
+    digest = hashlib.sha1(np.ascontiguousarray(argument).data, usedforsecurity=False).digest()
+    return argument.shape, argument.dtype.str, digest
