@@ -10,7 +10,17 @@ import pandas as pd
 from airproof.runtime.errors import AirproofError, InputError
 from airproof.validation.explain.boosters import BOOSTERS
 from airproof.validation.explain.parts import Part, take_apart
-from airproof.validation.explain.rows import Array, as_frame, as_numbers, library_of, predict, with_columns_of
+from airproof.validation.explain.ranking import ranked
+from airproof.validation.explain.rows import (
+    Array,
+    as_frame,
+    as_numbers,
+    library_of,
+    predict,
+    reads_rows_alone,
+    sample,
+    with_columns_of,
+)
 from airproof.validation.explain.sampling import sampled_values
 from airproof.validation.explain.trees import sklearn_forest
 
@@ -35,6 +45,15 @@ class Attribution:
     def additivity_error(self) -> float:
         return float(np.abs(self.base + self.values.sum(axis=1) - self.predicted).max())
 
+    def take(self, positions: Array) -> "Attribution":
+        rows = (
+            self.values[positions],
+            self.base[positions],
+            self.X.iloc[positions],
+            self.predicted[positions],
+        )
+        return Attribution(*rows, self.method)
+
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.values, index=self.X.index, columns=self.X.columns)
 
@@ -45,22 +64,16 @@ class Attribution:
             direction = quantities.rank().corrwith(
                 values[quantities.columns].where(quantities.notna()).rank()
             )
-        size = values.abs().mean().sort_values(ascending=False, kind="stable")
-        columns = {
-            "group": [(groups or {}).get(feature, NO_GROUP) for feature in size.index],
-            "importance": size,
-            "share": size / size.sum(),
-            "rank": size.rank(ascending=False, method="max").astype(int),
-            "direction": direction,
-        }
-        return pd.DataFrame(columns, index=size.index).rename_axis("feature").reset_index()
+        size = values.abs().mean()
+        group = [(groups or {}).get(feature, NO_GROUP) for feature in size.index]
+        columns = {"group": group, "importance": size, "share": size / size.sum(), "direction": direction}
+        return ranked(pd.DataFrame(columns, index=size.index).reset_index(names="feature"))
 
 
 def group_shares(importance: pd.DataFrame) -> pd.DataFrame:
     """Each group's part of the summed importance, the largest first."""
     shares = importance.groupby("group").agg(features=("feature", "size"), share=("share", "sum"))
-    shares = shares.sort_values("share", ascending=False).reset_index()
-    return shares.assign(rank=shares["share"].rank(ascending=False, method="max").astype(int))
+    return ranked(shares.reset_index(), by="share")
 
 
 def shap_values(model: Any, X: Any, *, background: Any = None, seed: int = 0) -> Array:
@@ -77,27 +90,30 @@ def shap_attribution(model: Any, X: Any, *, background: Any = None, seed: int = 
     X = as_frame(X)
     predicted = predict(model, X)
     parts, constant = take_apart(model, X, X if background is None else with_columns_of(X, background))
-    values, base, methods = np.zeros(X.shape), np.full(len(X), float(constant)), {}
+    values, base, methods = np.zeros(X.shape), np.full(len(X), float(constant)), set()
     for part in parts:
         inner = _attribute(part, predicted if part.model is model else predict(part.model, part.X), seed)
         np.add.at(values.T, part.sources, part.weight * inner.values.T)
         base += part.weight * inner.base
-        methods[inner.method] = None
-    attribution = Attribution(values, base, X, predicted, " and ".join(methods))
+        methods.add(inner.method)
+    attribution = Attribution(values, base, X, predicted, " and ".join(sorted(methods)))
     _check_additivity(attribution, [part.model for part in parts])
     return attribution
 
 
-def is_sampled(model: Any, X: pd.DataFrame, background: pd.DataFrame) -> bool:
-    """Whether some part of the model needs the slow estimate, as far as its type shows."""
-    return any(_direct_method(part) is None for part in take_apart(model, X, background)[0])
+def shap_rows(model: Any, X: pd.DataFrame, most: int | None, most_sampled: int, seed: int) -> Array:
+    """The positions of the rows to explain: fewer for the slow estimate, and all for a sequence model."""
+    if not reads_rows_alone(model, X):
+        return np.arange(len(X))
+    is_slow = any(_direct_method(part) is None for part in take_apart(model, X, X)[0])
+    return sample(len(X), min(most or len(X), most_sampled) if is_slow else most, seed)
 
 
 def is_linear(model: Any) -> bool:
     return type(model).__module__.startswith("sklearn.linear_model") and hasattr(model, "coef_")
 
 
-def has_log_link(total: Array, predicted: Array) -> bool:
+def _has_log_link(total: Array, predicted: Array) -> bool:
     """A Poisson, gamma or Tweedie model adds up on the log scale, and we explain the prediction itself."""
     return bool((predicted > 0).all()) and np.allclose(total, np.log(predicted), rtol=0, atol=1e-3)
 
@@ -108,7 +124,7 @@ def _attribute(part: Part, predicted: Array, seed: int) -> Attribution:
         values, base = (np.asarray(result, float) for result in compute())
         if values.shape != part.X.shape:
             raise InputError(f"{method} gave values of shape {values.shape}, and X has {part.X.shape}.")
-        if not has_log_link(base + values.sum(axis=1), predicted):
+        if not _has_log_link(base + values.sum(axis=1), predicted):
             return Attribution(values, base, part.X, predicted, method)
     values, mean = sampled_values(part.model, part.X, _background(part), seed)
     return Attribution(values, np.asarray(mean), part.X, predicted, SAMPLED)

@@ -105,3 +105,10 @@ def batches(count: int, cells_each: int) -> Iterator[Array]:
     """Runs of positions, each small enough for one call of `predict`."""
     size = max(1, CELLS_PER_CALL // cells_each)
     return (np.arange(start, min(start + size, count)) for start in range(0, count, size))
+
+
+def with_values(X: pd.DataFrame, feature: str, values: pd.Series, picks: Array) -> pd.DataFrame:
+    """X with the picked values in place of one feature. The column's type is kept."""
+    changed = X.copy(deep=False)
+    changed[feature] = values.iloc[picks].set_axis(X.index)
+    return changed
