@@ -28,7 +28,7 @@ def inspect(
     Parameters
     ----------
     files
-        CSV, TSV, xlsx, Parquet, rds or rda files, or zip or gzip of those. Several are joined by site and time.
+        CSV, TSV, xlsx, Parquet, rds or rda files, or zip or gzip of those. Several are joined.
     site
         The column of sites, where it is not recognised.
     time

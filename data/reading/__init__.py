@@ -11,14 +11,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from airproof.data.reading.alignment import align_clocks, align_names, align_steps, align_units
+from airproof.data.reading.alignment import align_clocks, align_names, align_sites, align_steps, align_units
 from airproof.data.reading.files import grids_of, source_of
 from airproof.data.reading.frames import frame_part
-from airproof.data.reading.grid import Grid, Job
+from airproof.data.reading.grid import Grid, Job, Part
 from airproof.data.reading.joining import join
 from airproof.data.reading.options import ReadOptions
 from airproof.data.reading.parts import parts_of
-from airproof.data.table import Table
+from airproof.data.table import TIME, Table
 from airproof.runtime.errors import InputError, suggest
 
 __all__ = ["ReadOptions", "Reading", "from_frame", "read"]
@@ -53,13 +53,9 @@ def read(
     parts = []
     while grids:  # so that each grid's memory is freed in turn
         parts += parts_of(grids.pop(0), job)
-    for name in wanted or numeric:
-        if name not in job.found and not any(name in part.frame for part in parts):
-            where = sources[0].name if len(sources) == 1 else "the files"
-            raise InputError(
-                f"There is no column {name!r} in {where}. {suggest(name, dict.fromkeys(job.seen))}"
-            )
+    parts = _needed(parts, job, sources[0].name if len(sources) == 1 else "the files")
     align_names(parts, job)
+    align_sites(parts, job)
     units = align_units(parts, job)
     align_clocks(parts, job)
     frame = join(align_steps(parts, job), job)
@@ -102,6 +98,20 @@ def _check_options(grids: list[Grid], options: ReadOptions) -> None:
         if isinstance(name, str) and not any(grid.named(name) for grid in grids):
             known = dict.fromkeys(column.name for grid in grids for column in grid.columns)
             raise InputError(f"There is no column {name!r} in {grids[0].name}. {suggest(name, known)}")
+
+
+def _needed(parts: list[Part], job: Job, where: str) -> list[Part]:
+    """Every wanted column must be there. A series that has none of them adds no rows."""
+    for name in job.wanted or job.numeric:
+        if not any(name in part.frame for part in parts):
+            raise InputError(
+                f"There is no column {name!r} in {where}. {suggest(name, dict.fromkeys(job.seen))}"
+            )
+    if not parts:
+        raise InputError(f"No row in {where} names its variable.")
+    return [
+        p for p in parts if not job.wanted or TIME not in p.frame or any(n in p.frame for n in job.wanted)
+    ]
 
 
 def _dropped(job: Job) -> pd.DataFrame:

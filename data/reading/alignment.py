@@ -1,11 +1,12 @@
 """Before parts are joined: the same names, units, clock and time step."""
 
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pandas as pd
 
-from airproof.data.aggregate import DAY, daily_means
+from airproof.data.aggregate import DAY, HOUR, daily_means
 from airproof.data.reading.grid import INSTRUMENT, Job, Part
 from airproof.data.reading.options import option
 from airproof.data.reading.repeats import Merger
@@ -20,18 +21,34 @@ DIRECTIONS = ("wd", "wdir", "winddir", "winddirection", "windrichtung")
 
 
 def align_names(parts: list[Part], job: Job) -> None:
-    """`PM10 (ug/m3)` in one file is `pm10` in the next. Applies `rename_sites` too."""
+    """`PM10 (ug/m3)` in one file is `pm10` in the next."""
     spelled: dict[str, str] = {}
-    for part in parts:
-        keys = pd.Series({name: loose(split_unit(name)[0]) for name in part.variables}, dtype=object)
-        names = {
-            name: spelled.setdefault(key, name) for name, key in keys.drop_duplicates(keep=False).items()
-        }
-        if job.wanted is None and any(old != new for old, new in names.items()):
+    for part in parts if job.wanted is None else ():
+        if names := _respelled(part.variables, lambda name: loose(split_unit(name)[0]), spelled):
             part.frame = part.frame.rename(columns=names)
             part.units = {names.get(name, name): unit for name, unit in part.units.items()}
-        if job.options.rename_sites and SITE in part.frame:
+
+
+def align_sites(parts: list[Part], job: Job) -> None:
+    """`KAUNAS` in one file is `Kaunas` in the next. Within one file they stay apart."""
+    spelled: dict[str, str] = {}
+    for part in (part for part in parts if SITE in part.frame):
+        if job.options.rename_sites:
             part.frame[SITE] = part.frame[SITE].replace(job.options.rename_sites)
+        sites = pd.Series(part.frame[SITE].unique())
+        if len(twins := sites[sites.str.lower().duplicated(keep=False)]):
+            listed = ", ".join(map(repr, sorted(twins, key=str.lower)[:2]))
+            job.note(
+                f"{listed} were read as two sites. To join them, use {option('rename_sites', 'OLD=NEW')}."
+            )
+        if names := _respelled(sites, str.lower, spelled):
+            part.frame[SITE] = part.frame[SITE].replace(names)
+
+
+def _respelled(names: Iterable[str], key: Callable[[str], str], spelled: dict[str, str]) -> dict[str, str]:
+    """The names that an earlier file spelled in another way."""
+    keys = pd.Series({name: key(name) for name in names}, dtype=object).drop_duplicates(keep=False)
+    return {name: first for name, own in keys.items() if (first := spelled.setdefault(own, name)) != name}
 
 
 def align_units(parts: list[Part], job: Job) -> dict[str, str]:
@@ -93,8 +110,8 @@ def _in_utc(part: Part, zone: str) -> pd.Series:
     zoned = times.dt.tz_localize(ZoneInfo(zone), ambiguous=summer.to_numpy(), nonexistent="NaT")
     if len(skipped := times[zoned.isna()]):
         raise InputError(
-            f"{part.file}, row {skipped.index[0]}: clocks in {zone} skipped {skipped.iloc[0]}. If the file has "
-            f"no summer time, give a fixed zone: Etc/GMT-1 is UTC+01:00."
+            f"{part.file}, row {skipped.index[0]}: clocks in {zone} skipped {skipped.iloc[0]}. "
+            "If the file has no summer time, give a fixed zone: Etc/GMT-1 is UTC+01:00."
         )
     return zoned.dt.tz_convert(None)
 
@@ -105,12 +122,15 @@ def align_steps(parts: list[Part], job: Job) -> list[Part]:
     steps = [time_step(part.frame[TIME]) for part in timed] if len(timed) > 1 else []
     daily = [p for p, step in zip(timed, steps, strict=False) if step and step >= DAY and not _has_hours(p)]
     hourly = [p for p, step in zip(timed, steps, strict=False) if step and step < DAY]
+    if len(finer := {step for step in steps if step and step <= HOUR}) > 1:
+        minutes = " and ".join(f"{step.total_seconds() / 60:g}" for step in sorted(finer))
+        job.note(f"Series with steps of {minutes} minutes were joined on their start times, not averaged.")
     if not (daily and hourly):
         return parts
     if job.options.mixed_steps is None:
         raise InputError(
-            f"{_label(daily[0])} is daily, but {_label(hourly[0])} is finer. Average the hours, or repeat each "
-            f"day's value over them, with {option('mixed_steps', 'average|repeat')}."
+            f"{_label(daily[0])} is daily, but {_label(hourly[0])} is finer. Average the hours, "
+            f"or repeat each day's value over them, with {option('mixed_steps', 'average|repeat')}."
         )
     if job.options.mixed_steps == "average":
         job.note("Values finer than a day became daily means, which need 75% of the day's hours.")

@@ -60,5 +60,5 @@ def _codes_among(numbers: np.ndarray) -> list[float]:
 def _stands_apart(count: int, ratios: np.ndarray, code: float) -> bool:
     """A pressure of 999.9 hPa has neighbours. A code has next to none, or towers over them."""
     around = np.count_nonzero((ratios > 0.5) & (ratios < 2))
-    close = np.count_nonzero(np.abs(ratios - 1) < 0.05)
+    close = int(np.count_nonzero(np.abs(ratios - 1) < 0.05))
     return bool(around < max(count, 3 if code < 0 else 1) or count >= 5 * max(close, 1))

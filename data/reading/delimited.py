@@ -57,7 +57,8 @@ def _delimiter(lines: list[str]) -> str:
 def _read(path: Path, name: str, job: Job, encoding: str) -> Grid:
     with path.open(encoding=encoding) as file:
         lines = [
-            line.lstrip("\ufeff") for line in islice(iter(lambda: file.readline(1 << 22), ""), SAMPLE_ROWS)
+            line.lstrip("\ufeff").replace("\0", "")
+            for line in islice(iter(lambda: file.readline(1 << 22), ""), SAMPLE_ROWS)
         ]
     delimiter = _delimiter(lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)

@@ -1,6 +1,7 @@
 """Columns that describe another: its validity flags and its unit."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,12 +9,13 @@ import pandas as pd
 
 from airproof.data.reading import vocabulary
 from airproof.data.reading.grid import Column, Grid, Job
+from airproof.data.reading.numbers import looks_like_number
 from airproof.data.reading.options import option
 from airproof.data.reading.units import known_unit, unit_name
 from airproof.data.reading.vocabulary import fold, stem
 
 GOOD = r"v|valid|validated|verified|ok|good|pass(ed)?|r|ratified|p\*?|provisional|s|unverified|raw|"
-BAD = r"i|n|m|x|inv|invalid|not valid|bad|rejected|fail(ed)?|error|fault|missing|cal|calibration|maintenance|-\d+"
+BAD = r"[inmx]|inv|invalid|not valid|bad|rejected|fail(ed)?|error|fault|missing|cal|calibration|-\d+"
 VALID, NOT_VALID = r"[1-9]|true|t|yes|y", r"0|false|f|no"
 _FLAGS = vocabulary.VALIDITY + vocabulary.FLAG + vocabulary.STATUS
 
@@ -39,24 +41,40 @@ class Measure:
 
 
 def measures_of(grid: Grid, job: Job, value: Column | None = None) -> list[Measure]:
-    """Pair each flag and unit with the column that it names, else the long form's `value`, else its neighbour."""
+    """Pair each flag and unit with the columns that it describes. In long form, that is `value`."""
     asked = {grid.named(name) for name in job.wanted or ()}
     stems = {fold(column.name): column for column in grid.columns}
     roles = {c: role for c in grid.columns if c not in asked and (role := _role(c, stems))}
     measures = {column: Measure(column) for column in grid.columns if column not in roles}
-    flags = [column for column, (kind, _) in roles.items() if kind == "flag"]
-    previous = None
-    for column in grid.columns:
-        if column not in roles:
-            previous = column
-            continue
-        kind, named = roles[column]
-        is_for_the_row = flags == [column] and (previous is None or column is grid.columns[-1])
-        owners = [named or value] if named or value else list(measures) if is_for_the_row else [previous]
-        for owner in owners:
-            if owner in measures and getattr(measures[owner], kind) is None:
-                setattr(measures[owner], kind, column)
+    for column, (kind, named) in roles.items():
+        is_only = sum(other == kind for other, _ in roles.values()) == 1
+        owner = named or value or (grid.find(vocabulary.VALUE) if is_only else None)
+        for described in (
+            [owner] if owner else _neighbours(column, grid, measures, is_only and kind == "flag")
+        ):
+            if described in measures and getattr(measures[described], kind) is None:
+                setattr(measures[described], kind, column)
     return list(measures.values())
+
+
+def _neighbours(column: Column, grid: Grid, variables: Container[Column], is_only_flag: bool) -> list[Column]:
+    """The numbers just before it. A lone flag before all numbers, or after them, is for the whole row."""
+    at = grid.columns.index(column)
+    before, after = (
+        (other for other in side if other in variables and _holds_numbers(other))
+        for side in (reversed(grid.columns[:at]), grid.columns[at:])
+    )
+    nearest = next(before, None)
+    if is_only_flag and (nearest is None or next(after, None) is None):
+        return grid.columns
+    return [nearest] if nearest else []
+
+
+def _holds_numbers(column: Column) -> bool:
+    if column.is_numeric:
+        return True
+    words = [word for word in column.words.head(30) if word.lower() not in vocabulary.NO_NUMBER]
+    return not words or any(map(looks_like_number, words))
 
 
 def _role(column: Column, stems: dict[str, Column]) -> tuple[str, Column | None] | None:
@@ -75,9 +93,10 @@ def _role(column: Column, stems: dict[str, Column]) -> tuple[str, Column | None]
 
 
 def _speaks_of_validity(column: Column) -> bool:
-    """A status may as well be `open`, or `train`."""
+    """A status may as well be `open`, or `good` and `bad` air."""
     codes = _codes(column)
-    return bool(codes[codes != ""].str.fullmatch(f"{GOOD}|{BAD}").any() or (codes == "").all())
+    are_flags = codes.str.fullmatch(f"{GOOD}|{BAD}").all() and not codes.isin(["good", "bad"]).any()
+    return bool(are_flags or codes.isin(["v", "valid", "invalid"]).any())
 
 
 def _flag_units(flag: Column) -> pd.Series:
@@ -95,7 +114,9 @@ def invalid_rows(flag: Column, present: np.ndarray, grid: Grid, job: Job) -> np.
     """The rows whose value is flagged as invalid. A code that could mean either stops the read."""
     codes = _codes(flag)
     if job.options.invalid is not None:
-        return flag.where(codes.isin([str(code).lower() for code in job.options.invalid])) & present
+        return np.asarray(
+            flag.where(codes.isin([str(code).lower() for code in job.options.invalid])) & present
+        )
     is_validity = any(word in fold(flag.name) for word in vocabulary.VALIDITY)
     good = codes.str.fullmatch(f"{GOOD}|{VALID}" if is_validity else GOOD)
     bad = codes.str.fullmatch(f"{BAD}|{NOT_VALID}" if is_validity else BAD)
@@ -106,4 +127,4 @@ def invalid_rows(flag: Column, present: np.ndarray, grid: Grid, job: Job) -> np.
         known = ", ".join(repr(code) for code in codes.unique() if code)
         remedy = f"Name the invalid ones among {known}, or none, with {option('invalid', 'FLAG')}."
         grid.refuse(flag, unknown, f"is a flag that could mean valid or invalid. {remedy}")
-    return flag.where(bad) & present
+    return np.asarray(flag.where(bad) & present)

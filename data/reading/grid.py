@@ -23,7 +23,8 @@ def cell_text(value: Any) -> str:
         text = str(int(value)) if value.is_integer() and abs(value) < 1e15 else str(value)
         return f"{text}0" if text[-4:-3] == "." and "e" not in text else text  # 1.234 could be 1234
     if isinstance(value, datetime):
-        return str(pd.Timestamp(value).round("s"))  # a spreadsheet's hours drift by a millisecond
+        # A spreadsheet's hours drift by a millisecond.
+        return str((value + timedelta(seconds=0.5)).replace(microsecond=0) if value.microsecond else value)
     if isinstance(value, timedelta):
         minutes = round(value.total_seconds() / 60)
         return f"{minutes // 60}:{minutes % 60:02}"
@@ -52,7 +53,9 @@ class Column:
         words = pd.Series(values if values.dtype == "str" else map(cell_text, values.tolist()), dtype="str")
         if (codes < 0).any():  # the code of a null is -1, which picks the last word
             words = pd.concat([words, pd.Series([""], dtype="str")], ignore_index=True)
-        return codes.astype(np.int32), words.str.strip()
+        if not (plain := words.str.isascii()).all():
+            words = words.mask(~plain, words[~plain].str.normalize("NFC"))
+        return codes.astype(np.int32), words.str.replace("\0", "", regex=False).str.strip()
 
     @property
     def words(self) -> pd.Series:
@@ -70,7 +73,7 @@ class Column:
         return self.spread(self.words)
 
     def filled(self) -> np.ndarray:
-        if self.is_numeric or self.values.dtype.kind == "M":
+        if self.is_numeric or self.values.dtype.kind == "M" or self.values.dtype == object:
             return np.asarray(self.values.notna())
         return self.where(self.words != "")
 
@@ -123,6 +126,7 @@ class Part:
     frame: pd.DataFrame
     units: dict[str, str] = field(default_factory=dict)
     offset: pd.Timedelta | None = None  # of its clock from UTC, where the file says
+    aliases: list[pd.Series] = field(default_factory=list)  # in a list of sites, their other ids and names
 
     @property
     def keys(self) -> list[str]:
@@ -143,7 +147,6 @@ class Job:
     notes: list[str] = field(default_factory=list)
     dropped: list[pd.DataFrame] = field(default_factory=list)
     seen: list[str] = field(default_factory=list)  # the variables on offer, for a message
-    found: set[str] = field(default_factory=set)  # the wanted ones among them
 
     def note(self, sentence: str) -> None:
         if sentence not in self.notes:

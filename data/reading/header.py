@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
 
 import pandas as pd
 
@@ -194,7 +193,10 @@ def _is_units(row: Row) -> bool:
 
 
 def _carried(row: Row) -> Row:
-    return list(accumulate(row, lambda left, cell: cell or left))
+    carried = list(row)
+    for at in range(1, len(row)):
+        carried[at] = row[at] or carried[at - 1]
+    return carried
 
 
 def _padded(row: Row, width: int) -> Row:

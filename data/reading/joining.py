@@ -1,8 +1,6 @@
 """From parts to one frame."""
 
-import re
-from os.path import commonprefix
-
+import numpy as np
 import pandas as pd
 
 from airproof.data.reading.grid import INSTRUMENT, Job, Part
@@ -20,18 +18,31 @@ def join(parts: list[Part], job: Job) -> pd.DataFrame:
     main, others = [p for p in parts if p.keys == keys], [p for p in parts if p.keys != keys]
     for part in others:
         if not part.keys or part.keys[0] not in keys:
-            lacking = (part, main[0]) if not part.keys else (main[0], part)
+            lacking, other = (main[0], part) if part.keys else (part, main[0])
             raise InputError(
-                f"{lacking[0].file} has no {lacking[1].keys[0]} column, so it cannot be joined to {lacking[1].file}. "
-                f"Name it with {option(lacking[1].keys[0], 'COLUMN')}, or leave that file out."
+                f"{lacking.file} has no {other.keys[0]} column, so it cannot be joined to {other.file}. "
+                f"Name it with {option(other.keys[0], 'COLUMN')}, or leave that file out."
             )
     frame = _stacked(main) if _keeps_repeats(main, job) else Merger(main, job).frame()
+    _note_strangers(frame, main, job)
     if shared := [part for part in others if part.keys == [TIME]]:
         frame = _with_shared_series(frame, shared, job)
     if lists := [part for part in others if part.keys == [SITE]]:
         frame = _with_site_list(frame, lists, job)
     front = [name for name in (SITE, TIME, *DEGREES, *KILOMETRES) if name in frame]
     return frame[front + [name for name in frame if name not in front]]
+
+
+def _note_strangers(frame: pd.DataFrame, parts: list[Part], job: Job) -> None:
+    """Files whose variables never meet were probably meant to."""
+    held: dict[str, set[str]] = {}
+    for part in parts:
+        held.setdefault(part.file, set()).update(set(part.variables) - {*DEGREES, *KILOMETRES})
+    first, *others = held
+    for file in (file for file in others if held[file].isdisjoint(held[first])):
+        if not np.all([frame[list(held[f])].notna().any(axis=1) for f in (first, file)], axis=0).any():
+            job.note(f"The variables of {first} and of {file} never share a {' and '.join(parts[0].keys)}.")
+            return
 
 
 def _keeps_repeats(parts: list[Part], job: Job) -> bool:
@@ -68,7 +79,7 @@ def _with_shared_series(frame: pd.DataFrame, parts: list[Part], job: Job) -> pd.
 def _with_site_list(frame: pd.DataFrame, parts: list[Part], job: Job) -> pd.DataFrame:
     codes, sites = pd.factorize(frame[SITE])
     for part in parts:
-        part.frame[SITE] = _matched(part.frame, sites)
+        part.frame[SITE] = _matched([part.frame[SITE], *part.aliases], sites)
         job.drop(part.file, part.frame.index[part.frame[SITE].isna()], "no data for this site")
         part.frame = part.frame[part.frame[SITE].notna()]
     listed = Merger(parts, job).frame().set_index(SITE)
@@ -89,18 +100,17 @@ def _with_site_list(frame: pd.DataFrame, parts: list[Part], job: Job) -> pd.Data
     return frame
 
 
-def _matched(listed: pd.DataFrame, sites: pd.Index) -> pd.Series:
+def _matched(columns: list[pd.Series], sites: pd.Index) -> pd.Series:
     """The data's name for each listed site, through whichever column of the list finds most of them."""
     folded = pd.Series(sites, index=sites.map(fold))
     folded = folded[~folded.index.duplicated(keep=False)]
 
     def through(names: pd.Series) -> pd.Series:
-        ending = re.search(r"[-_ ]\D*$", commonprefix([name[::-1] for name in names])[::-1])  # dongsi_aq
-        short = names.str.removesuffix(ending[0]) if ending else names
+        endings = names.str.extract(r"([-_ ][^-_ ]+)$")[0].unique()
+        short = names.str.removesuffix(str(endings[0])) if len(endings) == 1 else names  # dongsi_aq
         found = names.where(names.isin(sites))
         for form in (names, short):
             found = found.fillna(form.map(fold).map(folded).mask(lambda site: site.isin(found)))  # noqa: B023
         return found.astype("str")
 
-    columns = [listed[SITE], *(listed[name].fillna("") for name in listed if listed[name].dtype == "str")]
     return max(map(through, columns), key=pd.Series.nunique)

@@ -23,7 +23,7 @@ def names_for(names: Collection[str], job: Job, file: str = "The data") -> dict[
             raise InputError(f"{file} has several columns that {wanted!r} could mean: {listed}. Rename one.")
         for name in found:
             labels.setdefault(name, []).append(wanted)
-            job.found.add(wanted)
+
     return labels
 
 

@@ -21,8 +21,8 @@ WITH_UNIT = r"([-+]?[\d.,]*\d)\s*([^\d\s.,:/-].*)"
 MARKS = {"point": ".", "comma": ","}
 _REWRITES = (
     ("[−–]", "-"),
-    ("(\\d)[ '’\u00a0\u202f\u2009](\\d{3})", r"\1\2"),  # twice, since the groups of 1 234 567 overlap
-    ("(\\d)[ '’\u00a0\u202f\u2009](\\d{3})", r"\1\2"),
+    ("(\\d)[ '’](\\d{3})", r"\1\2"),  # twice, since the groups of 1 234 567 overlap
+    ("(\\d)[ '’](\\d{3})", r"\1\2"),
     (r"^\(([\d.,]+)\)$", r"-\1"),
     (r"^([\d.,]+)-$", r"-\1"),
 )
@@ -47,13 +47,15 @@ class Spelling:
 
     def __init__(self, column: Column, missing: Iterable[str | float] = ()) -> None:
         words = column.words
+        if not (plain := words.str.isascii()).all():
+            words = words.mask(~plain, words[~plain].str.normalize("NFKC"))
         self.missing = words.str.lower().isin(
             {*vocabulary.NO_NUMBER, *(str(word).lower() for word in missing)}
         )
         self.units = pd.Series("", index=words.index)
         if not (self.missing | words.str.fullmatch(WITH_POINT)).all():
             words = self._tidied(words)
-        self.words = words.mask(self.missing, "")
+        self.words = words.mask(self.missing | ~words.str.isascii(), "")
         self.point = self.words.str.fullmatch(WITH_POINT) | self.words.str.fullmatch(INFINITE)
         self.comma = self.words.str.fullmatch(WITH_COMMA)
         self.open = self.words.str.fullmatch(EITHER_WAY)
@@ -123,14 +125,17 @@ class NumberReader:
         if self.job.options.decimal:
             return MARKS[self.job.options.decimal]
         used = {mark for mark in ".," if spelling.words[spelling.open].str.contains(mark, regex=False).any()}
-        beside_hundreds = spelling.words.str.fullmatch(r"-?\d{3}").any()  # 987 beside 1.234
-        marks = self._marks_elsewhere or (set() if beside_hundreds else {"."})
-        if len(marks) == 1 and not spelling.marks and (used == marks or beside_hundreds):
-            return next(iter(marks))
+        # Whole numbers beside them hint at thousands: 987 and 1.234, or 14 and 1.200.
+        whole = spelling.words[spelling.words.str.fullmatch(r"-?\d+")]
+        padded = spelling.words[spelling.open].str.endswith("0").any()
+        hint = len(whole) > 0 and (padded or len(whole) > spelling.open.sum() or whole.str.len().max() >= 3)
+        marks = self._marks_elsewhere or (set() if hint else {"."})
         if used == {"."} and vocabulary.stem(column.name) in vocabulary.LATITUDE + vocabulary.LONGITUDE:
             return "."
-        remedy = f"Say which mark is the decimal one with {option('decimal', 'point|comma')}."
-        self.grid.refuse(column, column.where(spelling.open), f"may hold decimals or thousands. {remedy}")
+        if len(marks) > 1 or not marks or spelling.marks or not (used == marks or hint):
+            remedy = f"Say which mark is the decimal one with {option('decimal', 'point|comma')}."
+            self.grid.refuse(column, column.where(spelling.open), f"may hold decimals or thousands. {remedy}")
+        return next(iter(marks))
 
     @cached_property
     def _marks_elsewhere(self) -> set[str]:

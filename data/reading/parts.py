@@ -9,8 +9,8 @@ from airproof.data.reading import vocabulary
 from airproof.data.reading.grid import INSTRUMENT, Column, Grid, Job, Part
 from airproof.data.reading.numbers import NumberReader
 from airproof.data.reading.rows import drop_blank_rows, drop_footer, hours_as_rows
-from airproof.data.reading.sites import find_site, read_positions, read_sites
-from airproof.data.reading.time_columns import TimeColumns, find_time
+from airproof.data.reading.sites import find_site, names_sites, read_positions, read_sites
+from airproof.data.reading.time_columns import TimeColumns, end_columns, find_time
 from airproof.data.reading.times import read_times
 from airproof.data.reading.variables import VariableReader
 from airproof.data.table import SITE, TIME
@@ -20,14 +20,15 @@ from airproof.runtime.errors import InputError
 def parts_of(grid: Grid, job: Job) -> list[Part]:
     drop_blank_rows(grid, job)
     _require_rows(grid)
-    grid = grid if job.options.time is False else hours_as_rows(grid)
+    grid = grid if job.options.time is False else hours_as_rows(grid, job)
     site, time = find_site(grid, job), find_time(grid, job)
     if time and _is_station_list(grid, site, time, job):
         time = None
     if not time:
         drop_footer(grid, job)
     base = keyed(grid, site, time, job)
-    rest = grid.without([*site, *(time.columns if time else ())])
+    rest = grid.without([*site, *(time.columns + end_columns(grid) if time else ())])
+    base.aliases = [column.text() for column in rest.columns if site and not time and names_sites(column)]
     numbers = NumberReader(rest, job)
     positions = read_positions(rest, numbers)
     base.frame = base.frame.assign(**{values.name: values.array for values in positions.values()})
@@ -37,7 +38,8 @@ def parts_of(grid: Grid, job: Job) -> list[Part]:
     kept = [
         c for c in grid.columns if c in asked or (c in rest.columns and c not in positions and _is_data(c))
     ]
-    return VariableReader(replace(grid, columns=kept), base, numbers, job).parts()
+    clashes = [key for key in (SITE, TIME) if rest.named(key)]
+    return VariableReader(replace(grid, columns=kept), base, numbers, job, clashes).parts()
 
 
 def keyed(grid: Grid, site: list[Column], time: TimeColumns | None, job: Job) -> Part:

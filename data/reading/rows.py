@@ -44,10 +44,13 @@ def _is_footer(cells: list[str], width: int) -> bool:
     return is_remark or vocabulary.fold(label) in vocabulary.TOTALS
 
 
-def hours_as_rows(grid: Grid) -> Grid:
+def hours_as_rows(grid: Grid, job: Job) -> Grid:
     """Turn the columns H01 to H24, with any flags V01 to V24, into `hour`, `value` and `validity`."""
     hours, flags = _numbered(grid, HOUR_COLUMN), _numbered(grid, r"v(\d\d)")
     if sorted(hours) not in (list(range(24)), list(range(1, 25))):
+        return grid
+    are_dummies = hours[1].words.str.lower().isin(["0", "1", "true", "false"]).all()
+    if are_dummies or any(grid.named(name) in hours.values() for name in job.wanted or ()):
         return grid
     stacks = {"value": hours} | ({"validity": flags} if flags.keys() == hours.keys() else {})
     others = grid.without(column for stack in stacks.values() for column in stack.values()).columns

@@ -28,6 +28,11 @@ def find_site(grid: Grid, job: Job) -> list[Column]:
     return [column] if column and column.filled().any() else []
 
 
+def names_sites(column: Column) -> bool:
+    name = vocabulary.stem(column.name)
+    return name in vocabulary.SITE or name.endswith(("name", "code", "id"))
+
+
 def read_sites(grid: Grid, columns: list[Column], job: Job) -> pd.Series | None:
     if job.options.site_per_file:
         return pd.Series(PurePath(grid.name).stem, index=grid.rows, dtype="str")
@@ -36,7 +41,7 @@ def read_sites(grid: Grid, columns: list[Column], job: Job) -> pd.Series | None:
     first, *others = columns
     if vocabulary.fold(first.name) == "samplingpoint" and not job.options.site:
         return first.spread(first.words.str.replace(SAMPLING_POINT, r"\1", regex=True))
-    sites = first.spread(first.words.str.normalize("NFC"))
+    sites = first.text()
     for column in others:
         sites = sites + "-" + column.text()
     return sites
@@ -44,7 +49,7 @@ def read_sites(grid: Grid, columns: list[Column], job: Job) -> pd.Series | None:
 
 def read_positions(grid: Grid, numbers: NumberReader) -> dict[Column, pd.Series]:
     """The pairs of coordinates that the grid has, under the table's names."""
-    positions = {}
+    positions: dict[Column, pd.Series] = {}
     for names, words, limits in (
         (DEGREES, (vocabulary.LONGITUDE, vocabulary.LATITUDE), (360, 90)),
         (KILOMETRES, (["xkm"], ["ykm"]), (1e5, 1e5)),

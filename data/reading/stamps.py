@@ -37,7 +37,9 @@ ORDERS = {"day-first": "cba", "month-first": "cab", "year-first": "abc"}  # wher
 
 
 def looks_like_date(cell: str) -> bool:
-    return bool(re.match(STAMP, cell.lower()) or re.fullmatch(r"\d{4}[-/]\d\d|\d{8}[tT _]\d{4}.*", cell))
+    return bool(
+        re.match(STAMP, cell.lower().strip("'")) or re.fullmatch(r"\d{4}[-/]\d\d|\d{8}[tT _]\d{4}.*", cell)
+    )
 
 
 def holds_dates(column: Column) -> bool:
@@ -93,7 +95,7 @@ def days_from(year: pd.Series, month: pd.Series, day: pd.Series) -> pd.Series:
 
 def month_numbers(words: pd.Series) -> pd.Series:
     named = words.str.lower().str.slice(0, 3).map(MONTHS).astype(float)
-    return _numbers(words.where(words.str.fullmatch(r"\d+(\.0)?"))).fillna(named)
+    return _numbers(words.where(words.str.fullmatch(r"[0-9]+(\.0)?"))).fillna(named)
 
 
 def _numbers(words: pd.Series) -> pd.Series:
@@ -109,7 +111,7 @@ def _split(times: pd.Series) -> pd.DataFrame:
 def _counted(column: Column, job: Job) -> pd.DataFrame | None:
     """Times that are counts since an epoch. The ranges of the four kinds do not overlap."""
     words = column.words.str.replace(",", ".", regex=False)
-    counts = _numbers(words.where(words.str.fullmatch(r"\d+(\.\d*)?([eE]\+?\d+)?")))
+    counts = _numbers(words.where(words.str.fullmatch(r"[0-9]+(\.[0-9]*)?([eE]\+?[0-9]+)?")))
     if counts.notna().sum() <= (words != "").sum() / 2:
         return None
     for low, high, seconds, origin, name in (
@@ -126,7 +128,7 @@ def _counted(column: Column, job: Job) -> pd.DataFrame | None:
 
 
 def _fields(words: pd.Series, pattern: str) -> pd.DataFrame:
-    lower = words.str.lower()
+    lower = words.str.lower().str.strip("'")  # some portals quote stamps, to keep spreadsheets off them
     if pattern is STAMP and (other := ~lower.str.match(r"\d{4}-\d\d-\d\d")).any():
         rewritten = lower[other]
         for old, new in _REWRITES:

@@ -49,13 +49,18 @@ def find_time(grid: Grid, job: Job) -> TimeColumns | None:
     return _with_clock(grid, min(counted, key=_rank)) if counted else None
 
 
+def end_columns(grid: Grid) -> list[Column]:
+    return [column for column in grid.columns if re.search(END, fold(column.name)) and holds_dates(column)]
+
+
 def _as_chosen(grid: Grid, columns: list[Column]) -> TimeColumns:
     if len(columns) == 1:
         return _with_clock(grid, columns[0])
     if found := _in_parts(Grid(grid.name, columns)):
         return found
     if len(columns) == 2:
-        return TimeColumns(*sorted(columns, key=lambda column: not holds_dates(column)))
+        date, clock = sorted(columns, key=lambda column: not holds_dates(column))
+        return TimeColumns(date, clock)
     parts = dict(zip(vocabulary.DATE_PARTS, columns, strict=False))
     return TimeColumns(clock=parts.pop("hour", None), parts=parts)
 

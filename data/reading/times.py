@@ -26,8 +26,11 @@ def read_times(grid: Grid, found: TimeColumns, job: Job) -> tuple[pd.Series, pd.
         return stamps["day"], None
     times, offset = _on_one_clock(stamps, grid, found, job)
     if _marks_the_end(stamps["clock"], grid, found, job):
-        times = times - (time_step(times) or HOUR)
+        times = times - _period_length(times)
         job.note(f"{grid.name}: times mark the end of each period, and were moved to its start.")
+    elif not job.options.stamps and (times.min().hour, times.max().hour, times.max().minute) == (1, 0, 0):
+        hint = f"If they mark the end of each hour, use {option('stamps', 'end')}."
+        job.note(f"{grid.name}: times run from 01:00 to 00:00, and were read as starts. {hint}")
     if period := job.options.period:
         outside = ~times.dt.floor("D").between(*map(pd.Timestamp, period)).to_numpy()
         job.drop_from(grid, outside, "outside the period")
@@ -61,14 +64,17 @@ def _drop_timeless(grid: Grid, found: TimeColumns, absent: np.ndarray, job: Job)
     """A footer or a row without a time goes. A date that is merely wrong stops the read."""
     column = found.columns[0]
     blank = np.any([c.where(c.words.str.lower().isin(vocabulary.NO_NUMBER)) for c in found.columns], axis=0)
-    alone = np.sum([other.filled()[absent] for other in grid.columns], axis=0) == 1
-    wrong = absent & ~blank & (column.where(column.words.str.contains(r"^\W*\d|\d[-/.:]\d")) | absent.all())
-    wrong[np.flatnonzero(absent)[alone]] &= absent.all()
+    alone = np.zeros_like(absent)
+    if not absent.all():
+        alone[absent] = np.sum([other.filled()[absent] for other in grid.columns], axis=0) == 1
+    dated = column.where(column.words.str.contains(r"^\W*\d|\d[-/.:]\d"))
+    wrong = absent & ~blank & ~alone & (dated | absent.all())
     if wrong.any():
         remedy = f"Write it like 2024-01-31 13:00, or name other columns with {option('time', 'COLUMN')}."
         grid.refuse(column, wrong, f"{'does not make' if found.parts else 'is not'} a date. {remedy}")
-    job.drop(grid.name, grid.rows[absent & blank], "no time")
-    job.drop(grid.name, grid.rows[absent & ~blank], "text in place of a time")
+    remark = absent & (alone | ~blank) & column.filled()
+    job.drop(grid.name, grid.rows[absent & ~remark], "no time")
+    job.drop(grid.name, grid.rows[remark], "text in place of a time")
     grid.keep(~absent)
 
 
@@ -111,17 +117,27 @@ def _marks_the_end(clock: pd.Series, grid: Grid, found: TimeColumns, job: Job) -
     return bool(runs_to_24 or (stated and clock.max() > ZERO))
 
 
+def _period_length(times: pd.Series) -> pd.Timedelta:
+    """Among sparse rows the commonest distance is too long, so take what divides all distances."""
+    step = time_step(times) or HOUR
+    if step <= HOUR:
+        return step
+    seconds = np.diff(np.unique(times.to_numpy("datetime64[s]"))).astype(int)
+    return min(pd.Timedelta(seconds=np.gcd.reduce(seconds)), DAY)
+
+
 def _check_years(times: pd.Series, grid: Grid, column: Column) -> None:
     """Refuse a day or two that lie far outside the period of all the others."""
     days = np.unique(pd.unique(times.to_numpy()).astype("datetime64[D]"))
     gaps = np.diff(days).astype(int)
-    if len(days) < 2:
+    if len(days) < 2 or gaps.max() <= 30:
         return
     usual = np.sort(gaps)[(len(gaps) - 1) // 2] if len(gaps) > 1 else 1
     spells = np.split(days, np.flatnonzero(gaps > max(30 * usual, 30)) + 1)
-    long_spells = [spell for spell in spells if len(spell) > 3] or [max(spells, key=len)]
-    first, last = long_spells[0][0], long_spells[-1][-1]
     own = times.to_numpy().astype("datetime64[D]")
+    main = [spell for spell in spells if len(spell) > 3]
+    main = main or [spell for spell in spells if np.sort(own)[len(own) // 2] in spell]
+    first, last = main[0][0], main[-1][-1]
     away = np.maximum(first - own, own - last).astype(int)
     jumps = (
         np.abs(np.diff(own).astype(int)) > 360

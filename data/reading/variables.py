@@ -1,6 +1,6 @@
 """The variables of a grid: one in each column, one row each (long form), or one column for each site."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -26,6 +26,7 @@ class VariableReader:
     base: Part
     numbers: NumberReader
     job: Job
+    clashes: Container[str] = ()  # names of keys that another column bears
 
     def parts(self) -> list[Part]:
         if long := self._long_form():
@@ -91,11 +92,16 @@ class VariableReader:
         return self._filled(base, ((m, label) for m in measures for label in names.get(m.column.name, ())))
 
     def _filled(self, base: Part, measures: Iterable[tuple[Measure, str]]) -> Part:
-        columns, units = {name: values.array for name, values in base.frame.items()}, {}
+        columns = {name: values.array for name, values in base.frame.items()}
+        units: dict[str, str] = {}
         for measure, label in measures:
-            if label in base.variables and self.job.wanted:  # a coordinate, which is there already
+            if self.job.wanted and label in base.frame and label not in self.clashes:  # already there
                 continue
-            name = free_name(label, columns, self.job)
+            if self.job.wanted and label in (SITE, TIME):
+                raise InputError(
+                    f"The name {label!r} is kept for the {label} of each row. Rename that column."
+                )
+            name = label if self.job.wanted else free_name(label, columns, self.job)
             values, unit = self._values(measure, name, demanded=label in self.job.numeric)
             columns[name] = values.array
             units |= {name: unit} if unit else {}

@@ -32,12 +32,12 @@ VALUE = _words("""
     wartosc deger conc reading result
 """)
 UNIT = _words("""
-    unit units unitofmeasurement unitsofmeasure unitofmeasure reportingunits einheit unite unitedemesure unidad
-    eenheid jednostka birim
+    unit units unitofmeasurement unitsofmeasure unitofmeasure reportingunits einheit unite unitedemesure
+    unidad eenheid jednostka birim
 """)
 VALIDITY = _words("validity valid isvalid validite validez")
 FLAG = _words("flag flags qc qa qcflag qaflag qualityflag qccode dataflag")
-STATUS = _words("status quality")
+STATUS = _words("status")
 DATE = _words(
     "datetime timestamp date time day datum fecha data tarih ημερομηνια laikas zeit utc local epoch"
 )
