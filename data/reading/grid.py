@@ -8,6 +8,8 @@ from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from airproof.data.reading import vocabulary
 from airproof.data.reading.options import ReadOptions
@@ -50,12 +52,18 @@ class Column:
         codes, values = pd.factorize(self.values)
         if isinstance(values, pd.CategoricalIndex):
             values = values.astype(values.categories.dtype)
-        words = pd.Series(values if values.dtype == "str" else map(cell_text, values.tolist()), dtype="str")
-        if (codes < 0).any():  # the code of a null is -1, which picks the last word
-            words = pd.concat([words, pd.Series([""], dtype="str")], ignore_index=True)
+        words = pa.array(
+            values if values.dtype == "str" else map(cell_text, values.tolist()), pa.large_string()
+        )
+        # The code of a null is -1, which picks the last word.
+        words = pa.chunked_array([words, [""] * int(codes.min(initial=0) < 0)], pa.large_string())
+        words = pc.replace_substring_regex(
+            words, r'^ +"(.*)" *$|\x00', r"\1"
+        )  # Arrow keeps quotes after a space
+        words = pd.Series(pc.utf8_trim_whitespace(words), dtype="str")
         if not (plain := words.str.isascii()).all():
             words = words.mask(~plain, words[~plain].str.normalize("NFC"))
-        return codes.astype(np.int32), words.str.replace("\0", "", regex=False).str.strip()
+        return codes.astype(np.int32), words
 
     @property
     def words(self) -> pd.Series:

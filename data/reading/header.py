@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import pandas as pd
 
@@ -15,6 +16,7 @@ from airproof.data.reading.vocabulary import fold, matches, pollutant, stem
 from airproof.runtime.errors import InputError
 
 SAMPLE_ROWS = 300
+SITE_LABELS = (*vocabulary.SITE, *vocabulary.LONGITUDE, *vocabulary.LATITUDE)
 Row = list[str]
 EMPTY, DATE, NUMBER, TEXT = " ", "d", "n", "t"
 
@@ -79,6 +81,7 @@ def _kinds(row: Row) -> str:
     return "".join(map(_kind, row))
 
 
+@lru_cache(maxsize=65536)
 def _kind(cell: str) -> str:
     if cell.lower() in vocabulary.NO_NUMBER:
         return EMPTY
@@ -95,6 +98,7 @@ def _start(name: str, rows: list[Row]) -> int:
     typical = max(counts, key=lambda row: counts[row] * (row.count(NUMBER) + row.count(DATE)))
     middle = [at for at, row in enumerate(kinds) if row == typical][counts[typical] // 2]
     labels = [at for at in range(middle) if _is_label(kinds[at], typical)]
+    labels = labels or [0] * (TEXT in _under(NUMBER, kinds[0], typical))  # most names may be numbers
     fullest = max(labels, key=lambda at: min(_filled(rows[at]), len(typical)), default=None)
     if fullest is None or _filled(rows[fullest]) < _filled(rows[middle]) / 2 - 0.5:
         raise InputError(f"{name} has no header row. Add a first row that names each column.")
@@ -115,9 +119,11 @@ def _is_label(row: str, typical: str) -> bool:
 
 def _is_data(cells: Row, row: str, typical: str) -> bool:
     dates, numbers = _under(DATE, row, typical), _under(NUMBER, row, typical)
-    if dates[:1] in (DATE, TEXT):
-        return dates[0] == DATE
-    return NUMBER in numbers or (not dates and TEXT not in numbers and _filled(cells) > 1)
+    if dates[:1] == TEXT:
+        return set(numbers) == {NUMBER} and stem(cells[0]) not in SITE_LABELS
+    return (
+        dates[:1] == DATE or NUMBER in numbers or (not dates and TEXT not in numbers and _filled(cells) > 1)
+    )
 
 
 def _name_row(above: list[Row], width: int, job: Job) -> int:

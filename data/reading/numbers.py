@@ -97,10 +97,13 @@ class NumberReader:
             return column.values.astype(float)
         if column.values.dtype.kind in "mM" and not demanded:
             return column.values
+        if column.words.str.fullmatch(r"(-?[0-9]+)?").all():  # common, and nothing to work out
+            return column.spread(pd.to_numeric(column.words).astype(float))
         spelling = Spelling(column, self.job.options.missing)
         if spelling.stray.any():
             stray = column.where(spelling.stray)
-            if demanded or stray.sum() < column.where(~spelling.missing).sum() / 3:
+            are_limits = column.words[spelling.stray].str.fullmatch(r"<\s*[\d.,]+").all()  # of detection
+            if demanded or are_limits or stray.sum() < column.where(~spelling.missing).sum() / 3:
                 remedy = f"Correct it or, if it means no value, name it with {option('missing', 'WORD')}."
                 self.grid.refuse(column, stray, f"is not a number. {remedy}")
             blank = column.words.str.lower().isin(vocabulary.BLANK) | column.words.isin(

@@ -28,20 +28,25 @@ def drop_blank_rows(grid: Grid, job: Job) -> None:
 
 
 def drop_footer(grid: Grid, job: Job) -> None:
-    """Where no time tells data from the rest: totals and lone remarks at the end, and ruled lines."""
+    """Where no time tells data from the rest: totals and lone remarks at the end."""
     tail = [Column("", column.values.tail(LONGEST_FOOTER)).text().tolist() for column in grid.columns[:200]]
     footer = np.zeros(len(grid.rows), dtype=bool)
     for back, cells in enumerate(reversed(list(zip(*tail, strict=True))), start=1):
-        if not _is_footer([cell for cell in cells if cell], len(cells)) or back == len(footer):
+        if back == len(footer) or not _is_footer(cells, grid):
             break
         footer[-back] = True
     job.drop_from(grid, footer, "footer")
 
 
-def _is_footer(cells: list[str], width: int) -> bool:
-    label = cells[0] if cells else ""
-    is_remark = len(cells) == 1 < width and not looks_like_number(label)
-    return is_remark or vocabulary.fold(label) in vocabulary.TOTALS
+def _is_footer(cells: tuple[str, ...], grid: Grid) -> bool:
+    filled = [(cell, column) for cell, column in zip(cells, grid.columns, strict=False) if cell]
+    if not filled:
+        return False
+    label, column = filled[0]
+    is_remark = len(filled) == 1 < len(cells) and not looks_like_number(label)
+    if not is_remark and vocabulary.fold(label) not in vocabulary.TOTALS:
+        return False
+    return bool(column.where(column.words == label).sum() == 1)  # else `mean` is, say, the name of a model
 
 
 def hours_as_rows(grid: Grid, job: Job) -> Grid:

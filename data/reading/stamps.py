@@ -1,6 +1,7 @@
 """From text and numbers to dates, clock times and offsets. Each distinct stamp is parsed once."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,7 @@ _REWRITES = (
 ORDERS = {"day-first": "cba", "month-first": "cab", "year-first": "abc"}  # where year, month and day stand
 
 
+@lru_cache(maxsize=65536)
 def looks_like_date(cell: str) -> bool:
     return bool(
         re.match(STAMP, cell.lower().strip("'")) or re.fullmatch(r"\d{4}[-/]\d\d|\d{8}[tT _]\d{4}.*", cell)
@@ -46,11 +48,11 @@ def holds_dates(column: Column) -> bool:
     """Whether most cells are dates that are written as such, not as bare numbers."""
     if column.values.dtype.kind == "M" or column.is_numeric:
         return not column.is_numeric
-    words = column.words[column.words != ""].head(50)
-    dates = words[words.map(looks_like_date).astype(bool)]
-    if dates.empty or (len(dates) <= len(words) / 2 and dates.index[0] > 0):
+    words = list(filter(None, column.words.array[:50]))
+    dates = list(filter(looks_like_date, words))
+    if not dates or (len(dates) <= len(words) / 2 and dates[0] != words[0]):
         return False
-    fields = _fields(dates, STAMP)
+    fields = _fields(pd.Series(dates), STAMP)
     return any(_days(fields, order).notna().mean() > 0.5 for order in ORDERS.values())
 
 

@@ -68,6 +68,8 @@ def _drop_timeless(grid: Grid, found: TimeColumns, absent: np.ndarray, job: Job)
     if not absent.all():
         alone[absent] = np.sum([other.filled()[absent] for other in grid.columns], axis=0) == 1
     dated = column.where(column.words.str.contains(r"^\W*\d|\d[-/.:]\d"))
+    before_footer = ~np.logical_and.accumulate(absent[::-1])[::-1]
+    dated |= before_footer & column.where(column.words.str.contains(r"\d"))
     wrong = absent & ~blank & ~alone & (dated | absent.all())
     if wrong.any():
         remedy = f"Write it like 2024-01-31 13:00, or name other columns with {option('time', 'COLUMN')}."

@@ -20,7 +20,7 @@ EXPECTED = ["site,time,pm10", "007,2024-01-13 00:00,1234.5", "NA,2024-01-14 00:0
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", " | ").replace("\n", "\r\n"),
         "sep=;\nsite;date;pm10;\n007;13.01.2024;1.234,5;\n\n;;;\nNA;14.01.2024;−0,5;\nTotal;;1234;\n",
-        '\ufeffMy data, from the lab, 2024\n\n Site , DATE ,pm10\n,,µg/m3\n007,1/13/24,"1,234.5"\nNA,1/14/24,-.5',
+        '\ufeffData, from, 2024\n\n Site , DATE ,pm10\n,,µg/m3\n007,1/13/24,"1,234.5"\nNA,1/14/24,-.5',
         "site,date,pm10\n007,13 Jan 2024,1 234.5\nsite,date,pm10\nNA,14-jan-24,-0.5\nMade on 2024-02-01\n",
         "site\tdate\tpm10\n1\t007\t20240113\t1234.5\n2\tNA\t20240114\t-0.5\n",
         "site,Year,Month,Day,pm10\n007,2024,1,13,1234.5 µg/m³\nNA,2024,Jan,14,-0.5 ug/m3\n",

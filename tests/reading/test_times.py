@@ -45,7 +45,7 @@ def test_day_first_or_month_first_is_not_guessed(times):
         times(["24-01-13", "24-01-14"])
 
 
-@pytest.mark.parametrize("wrong", ["2024-02-30", "20244-01-03", "2024-01-03 25:00"])
+@pytest.mark.parametrize("wrong", ["2024-02-30", "Jan 3rd", "20244-01-03", "2024-01-03 25:00"])
 def test_an_impossible_date_names_its_row(wrong, times):
     with pytest.raises(InputError, match=f"row 3: '{wrong}'"):
         times(["2024-01-02", wrong, "2024-01-04"])

@@ -124,3 +124,21 @@ def test_long_and_wide_by_option(lines):
         "101,2024-01-01 00:00,1",
         "102,2024-01-01 00:00,2",
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "model,obs,2024\nmean,1,2\nmean,3,4\n",
+        "obs,2023,2024\n1,0,2\n3,0,4\n",
+        "note,obs,2024\nhello,1,2\n2024-01-01,3,4\n",
+        'obs, 2024\n1, "2"\n3, "4"\n',
+    ],
+)
+def test_odd_tables_of_predictions_lose_no_row(text, lines):
+    assert lines(text, columns=["obs", "2024"], site=False, time=False) == ["obs,2024", "1,2", "3,4"]
+
+
+def test_values_under_a_detection_limit_are_not_passed_over(values):
+    with pytest.raises(InputError, match=r"row 2: '<0\.5'"):
+        values(["<0.5", "<0.5", 3])
