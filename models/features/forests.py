@@ -19,6 +19,7 @@ class ForestFill(Filler):
     """
 
     kind: Literal["forest"] = "forest"
+    title: ClassVar[str] = "random forest"
     using: Names | None = None
     trees: PositiveInt = 100
     max_rows: PositiveInt = 10_000
@@ -91,6 +92,7 @@ class MissForest(ForestFill):
     """
 
     kind: Literal["missforest"] = "missforest"  # type: ignore[assignment]
+    title: ClassVar[str] = "MissForest"
     rounds: PositiveInt = 5
 
     def describe(self) -> str:

@@ -31,6 +31,7 @@ class GaussianProcess(Filler):
     """
 
     kind: Literal["gaussian_process"] = "gaussian_process"
+    title: ClassVar[str] = "Gaussian process"
     length_days: PositiveFloat = 60
     period_days: PositiveFloat | None = None
     noise: PositiveFloat | None = None

@@ -19,6 +19,7 @@ class Idw(Filler):
     """Fills a gap from other sites at the same time, by great-circle or projected distance."""
 
     kind: Literal["idw"] = "idw"
+    title: ClassVar[str] = "inverse-distance weighting"
     neighbours: PositiveInt = 12
     power: PositiveFloat = 2
     needs: ClassVar[tuple[str, ...]] = (TIME, SITE)

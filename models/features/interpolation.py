@@ -1,6 +1,6 @@
 """Fillers that read a site's own series."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -25,11 +25,13 @@ class Interpolate(Filler):
     max_gap: PositiveInt | None = None
     carry: NonNegativeInt = 0
 
+    def method_name(self) -> str:
+        return "cubic-spline interpolation" if self.method == "spline" else "linear interpolation"
+
     def describe(self) -> str:
-        method = "cubic-spline" if self.method == "spline" else "linear"
         gaps = f" over gaps of up to {self.max_gap} time steps" if self.max_gap else ""
         carried = f"; from the past alone, the last value for up to {self.carry}" if self.carry else ""
-        return f"{method} interpolation of {self.subject()}{gaps}{carried}"
+        return f"{self.method_name()} of {self.subject()}{gaps}{carried}"
 
     def estimate(self, sheet: Sheet, name: str, values: Numbers) -> Numbers:
         if sheet.backward(name):
@@ -62,6 +64,7 @@ class WeeklyMedian(Filler):
     """The median of the same weekday and hour within `weeks` on either side, or on the past side alone."""
 
     kind: Literal["weekly_median"] = "weekly_median"
+    title: ClassVar[str] = "weekly median"
     weeks: PositiveInt = 4
 
     def describe(self) -> str:

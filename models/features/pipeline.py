@@ -46,7 +46,7 @@ class Pipeline:
         steps: Sequence[BaseStep] = (),
         seed: int = 0,
     ) -> None:
-        _check_target(table.frame, target)
+        check_target(table.frame, target)
         self.target, self.units = target, table.units
         self.plan = Plan(table.frame, target, predictors, steps, seed)
         self.rows = self.plan.rows.frame
@@ -70,8 +70,8 @@ class Pipeline:
     def build(self, fold: Fold, safeguards: Safeguards) -> FoldData:
         """The training part never depends on `fold.test`, so one fit serves several test parts."""
         measured = self.rows[self.target].astype(float)
-        y_train = self._labels(fold, safeguards, training=True).iloc[fold.train].dropna()
-        scored = measured if safeguards.measured_targets else self._labels(fold, safeguards, training=False)
+        y_train = self.labels(fold, safeguards, training=True).iloc[fold.train].dropna()
+        scored = measured if safeguards.measured_targets else self.labels(fold, safeguards, training=False)
         y_test = scored.iloc[fold.test].dropna()
         train, test = (self._sheet(fold, safeguards, training) for training in (True, False))
         flags = [sheet.flags().iloc[y.index] for sheet, y in ((train, y_train), (test, y_test))]
@@ -88,9 +88,9 @@ class Pipeline:
 
     def features(self, fold: Fold, safeguards: Safeguards) -> pd.DataFrame:
         """The features of the fold's training rows and then of its test rows, with a target or without."""
-        train, test = (self._sheet(fold, safeguards, training) for training in (True, False))
-        parts = [train.frame(train.groups).iloc[fold.train], test.frame(train.groups).iloc[fold.test]]
-        return pd.concat(parts)
+        parts = [(fold.train, True), (fold.test, False)]
+        sheets = [(rows, self._sheet(fold, safeguards, training)) for rows, training in parts if len(rows)]
+        return pd.concat([sheet.frame(sheet.groups).iloc[rows] for rows, sheet in sheets])
 
     def build_unmonitored(self, places: pd.DataFrame, safeguards: Safeguards) -> FoldData:
         """Training data from all the monitors, and `X_test` for `places`, under its own index.
@@ -126,7 +126,8 @@ class Pipeline:
         shared = [name for name in places if name in self.rows and name != self.target]
         return in_order(places[shared].assign(**{SITE: sites}).reset_index(drop=True))
 
-    def _labels(self, fold: Fold, safeguards: Safeguards, *, training: bool) -> pd.Series:
+    def labels(self, fold: Fold, safeguards: Safeguards, *, training: bool) -> pd.Series:
+        """The target after filters and fillers, over all rows."""
         if not self._cleans_target:
             return self.rows[self.target].astype(float)
         sheet = self._sheet(fold, replace(safeguards, past_targets=False), training)
@@ -151,7 +152,7 @@ class Pipeline:
         return self.plan.run(Limits(training, donors, *switches))
 
 
-def _check_target(frame: pd.DataFrame, target: str) -> None:
+def check_target(frame: pd.DataFrame, target: str) -> None:
     if target not in frame:
         raise InputError(f"The data has no column {target!r} to predict. {suggest(target, frame.columns)}")
     if not pd.api.types.is_numeric_dtype(frame[target]):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from airproof.data.table import SITE, TIME
 from airproof.models.features.plan import Plan
-from airproof.models.features.rows import standard
+from airproof.models.features.rows import check_columns, standard
 from airproof.models.features.step import BaseStep
 from airproof.runtime.errors import NotRunError
 
@@ -26,7 +26,8 @@ def prepare(
     Rows keep their order and index unless a step makes other rows. Steps learn from all rows and look both
     ways, as under `published`: to validate a model, hand the steps to the validation instead.
     """
-    ordered = standard(frame, time, site, *filter(None, [target]))
+    check_columns(frame, [target])
+    ordered = standard(frame, time, site, only=frame.columns)
     plan = Plan(ordered, target or "target", {}, steps, seed)
     sheet = plan.run()
     if problems := [

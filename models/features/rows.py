@@ -1,5 +1,6 @@
 """Steps that settle which rows there are and what counts as measured. They are the same in every fold."""
 
+from collections.abc import Iterable
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -136,11 +137,15 @@ def in_order(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.sort_values(keys, kind="stable") if keys else frame
 
 
-def standard(frame: pd.DataFrame, time: str | None, site: str | None, *others: str) -> pd.DataFrame:
-    """A user's frame in order, under our names for site and time. The index holds each row's position."""
-    for name in (time, site, *others):
+def check_columns(frame: pd.DataFrame, names: Iterable[str | None]) -> None:
+    for name in names:
         if name is not None and name not in frame:
             raise InputError(f"The data has no column {name!r}. {suggest(name, frame.columns)}")
-    names = {theirs: ours for theirs, ours in ((time, TIME), (site, SITE)) if theirs}
-    clashes = [ours for ours in names.values() if ours in frame and ours not in names]
-    return in_order(frame.drop(columns=clashes).rename(columns=names).reset_index(drop=True))
+
+
+def standard(frame: pd.DataFrame, time: str | None, site: str | None, only: Iterable[str]) -> pd.DataFrame:
+    """Columns of a user's frame in order, with our names for site and time. The index holds positions."""
+    check_columns(frame, (time, site))
+    names = {theirs: ours for theirs, ours in ((site, SITE), (time, TIME)) if theirs}
+    others = [name for name in only if name not in names and name not in names.values()]
+    return in_order(frame[[*names, *others]].rename(columns=names).reset_index(drop=True))

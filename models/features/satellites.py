@@ -20,6 +20,7 @@ class SatellitePair(Filler):
     """
 
     kind: Literal["satellite_pair"] = "satellite_pair"
+    title: ClassVar[str] = "regression on the other satellite"
     columns: tuple[str, str] = ("aod_terra", "aod_aqua")
     min_pairs: int = Field(default=5, ge=3)
     name: str = "aod"

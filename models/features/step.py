@@ -66,6 +66,7 @@ class Filler(Cleaner):
 
     min_missing: Share = 0
     max_missing: Share | None = None
+    title: ClassVar[str]
 
     def chosen(self, sheet: Sheet) -> list[str]:
         shares = {name: sheet.missing_share(name) for name in super().chosen(sheet)}
@@ -92,6 +93,9 @@ class Filler(Cleaner):
     def estimate(self, sheet: Sheet, name: str, values: Numbers) -> Numbers:
         """Values for the gaps; what it returns for the other rows is ignored."""
         raise NotImplementedError
+
+    def method_name(self) -> str:
+        return self.title
 
     def subject(self) -> str:
         low = [f"at least {self.min_missing:.0%}"] if self.min_missing else []

@@ -1,0 +1,68 @@
+"""How well the gap fillers do, and how far the features repeat each other."""
+
+import math
+
+from airproof.reports.document import Block, Figure, Paragraph, Section, Table
+from airproof.reports.figures.gap_filling import gap_errors
+from airproof.reports.wording import counted, number, with_unit
+from airproof.validation.collinearity import HIGH, Collinearity
+from airproof.validation.gap_scores import GapScore, GapScores
+
+TIE = 0.01
+TABLE_ROWS = 20
+METHOD = (
+    "Measured values were hidden in gaps as long as the real ones, then filled from both sides. Errors are "
+    "over the hidden values that both the filler and a straight line could fill. Real gaps may be harder, "
+    "since instruments often fail together."
+)
+
+
+def gap_filling_section(result: GapScores) -> Section:
+    scored = [score for score in result.scores if math.isfinite(score.skill)]
+    if not scored:
+        return Section("Gap filling", [Paragraph("No filled values could be scored.", lead=True)])
+    header = ["Filler", "Column", "Hidden", "Scored", "Mean gap", "RMSE", "Bias", "Straight line's RMSE"]
+    rows = [_row(score, result.units.get(score.column, "")) for score in result.scores]
+    caption = "Each filler's error as a multiple of linear interpolation's. Under 1, the filler is better."
+    return Section(
+        "Gap filling",
+        [
+            Paragraph(_finding(scored), lead=True),
+            Paragraph(METHOD),
+            Figure("gap filling", caption, gap_errors(scored)),
+            Table("Errors on hidden values. Gaps are counted in rows.", header, rows, range(2, len(header))),
+        ],
+    )
+
+
+def collinearity_section(result: Collinearity, target: str | None = None) -> Section:
+    features = counted(len(result.factors), "numeric feature")
+    finding = f"None of the {features} has a variance inflation factor above {HIGH}."
+    if result.high:
+        finding = (
+            f"The variance inflation factor is above {HIGH} for {len(result.high):,} of the {features}. "
+            "They largely repeat other features, so their importances are shared and should be read together."
+        )
+    rows = [
+        [str(name), number(factor, 1) if math.isfinite(factor) else "exactly collinear"]
+        for name, factor in list(result.factors.items())[:TABLE_ROWS]
+    ]
+    caption = f"The largest variance inflation factors, on {counted(result.n, 'complete row')}."
+    blocks: list[Block] = [Paragraph(finding, lead=True), Table(caption, ["Feature", "Factor"], rows, [1])]
+    return Section(f"Collinearity: {target}" if target else "Collinearity", blocks, appendix=True)
+
+
+def _finding(scores: list[GapScore]) -> str:
+    better, worst = sum(score.skill > TIE for score in scores), min(scores, key=lambda score: score.skill)
+    finding = f"Gap filling beats linear interpolation in {better} of {counted(len(scores), 'case')}."
+    if worst.skill < -TIE:
+        finding += (
+            f" The weakest is {worst.method} on {worst.column}, with an error {-worst.skill:.0%} larger."
+        )
+    return finding
+
+
+def _row(score: GapScore, unit: str) -> list[str]:
+    counts = [f"{score.hidden:,}", f"{score.n:,}", number(score.mean_gap, 1)]
+    errors = map(number, (score.rmse, score.bias, score.rmse_interpolation))
+    return [score.method[0].upper() + score.method[1:], with_unit(score.column, unit), *counts, *errors]
