@@ -19,3 +19,11 @@ marylebone <- function(package) {
   lazyLoad(file.path(package, "data", "Rdata"), envir = stored)
   lapply(unclass(stored$mydata), as.double)
 }
+
+germany_states <- function(package) {
+  stored <- new.env()
+  load(file.path(package, "data", "air.rda"), envir = stored)
+  states <- attr(stored$DE_NUTS1, "polygons")
+  rings <- lapply(states, function(state) lapply(attr(state, "Polygons"), function(ring) t(attr(ring, "coords"))))
+  setNames(rings, vapply(states, attr, "", "ID"))
+}

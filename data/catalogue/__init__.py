@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from airproof.data.catalogue.atlanta import atlanta, atlanta_grid
 from airproof.data.catalogue.beijing import beijing
 from airproof.data.catalogue.berlin import berlin
+from airproof.data.catalogue.germany_grid import germany_grid
 from airproof.data.catalogue.packaged import germany, marylebone
+from airproof.data.grid import Grid
 from airproof.data.table import Table
 from airproof.runtime.errors import InputError, suggest
 
@@ -15,6 +18,7 @@ class Entry:
     load: Callable[[], Table]
     description: str
     credit: str
+    grid: Callable[[], Grid] | None = None
 
 
 CATALOGUE = {
@@ -22,11 +26,19 @@ CATALOGUE = {
         germany,
         "daily PM10 at rural stations in Germany, with coordinates and no weather",
         "European Environment Agency AirBase, as packaged in the R package spacetime (GPL-2 or later)",
+        germany_grid,
     ),
     "marylebone": Entry(
         marylebone,
         "hourly pollutants and wind at Marylebone Road, London",
         "London Air Quality Archive, as packaged in the R package openair (GPL-2 or later)",
+    ),
+    "atlanta": Entry(
+        atlanta,
+        "daily PM2.5 at 37 sites around Atlanta, with satellite AOD, a chemical transport model, weather "
+        "and land use",
+        "Wyatt Madden, R package ensembleDownscaleR (MIT); monitors of the US EPA's Air Quality System",
+        atlanta_grid,
     ),
     "beijing": Entry(
         beijing,

@@ -15,7 +15,7 @@ OPENAIR = Environment("openair", "the marylebone data set", ("r-openair ==2.19.0
 
 
 def germany() -> Table:
-    stored, source = _read(SPACETIME, "germany", "air.rda")
+    stored, source = read_packaged(SPACETIME, "germany", "air.rda")
     days = pd.to_datetime(stored["day"], unit="D")
     frame = pd.MultiIndex.from_product([stored["site"], days], names=[SITE, TIME]).to_frame(index=False)
     for coordinate in ("longitude", "latitude"):
@@ -25,7 +25,7 @@ def germany() -> Table:
 
 
 def marylebone() -> Table:
-    stored, source = _read(OPENAIR, "marylebone", "Rdata.rdb")
+    stored, source = read_packaged(OPENAIR, "marylebone", "Rdata.rdb")
     frame = pd.DataFrame(stored).rename(columns={"date": TIME, "ws": "wind_speed", "wd": "wind_direction"})
     frame[TIME] = pd.to_datetime(frame[TIME], unit="s")
     frame.insert(0, SITE, "Marylebone Road")
@@ -33,7 +33,7 @@ def marylebone() -> Table:
     return Table(frame, units | {"co": "ppm", "wind_speed": "m/s", "wind_direction": "°"}, (source,))
 
 
-def _read(environment: Environment, data_set: str, file: str) -> tuple[dict[str, Any], Source]:
+def read_packaged(environment: Environment, data_set: str, file: str) -> tuple[dict[str, Any], Source]:
     package = environment.ensure() / "lib" / "R" / "library" / environment.name
     digest = hashlib.sha256((package / "data" / file).read_bytes()).hexdigest()
     return call("packaged", data_set, package=package), Source(f"{environment.name}/data/{file}", digest)
