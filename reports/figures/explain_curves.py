@@ -32,7 +32,7 @@ def effect_curves(
     """A panel for each feature. Every curve starts from zero at the left edge, so that shapes compare."""
     pdp, ale = {curve.grid.name: curve for curve in curves}, {effect.edges.name: effect for effect in effects}
     features = list({**pdp, **ale})
-    figure, axes = panels(len(features), columns=3, height=1.85)
+    figure, axes = panels(len(features), columns=4, height=1.8)
     for panel, feature in zip(axes, features, strict=True):
         if feature in pdp:
             _draw_dependence(panel, pdp[feature])
@@ -40,7 +40,7 @@ def effect_curves(
             _draw_local_effects(
                 panel, ale[feature], pdp[feature].grid if feature in pdp else ale[feature].edges
             )
-        panel.set_xlabel(wrapped(label(feature), 32))
+        panel.set_xlabel(wrapped(label(feature), 22))
     figure.supylabel(with_unit("Change in the prediction", unit), fontsize=8)
     drawn = [ICE, PDP] * bool(pdp) + [ALE] * bool(ale)
     figure.legend(

@@ -27,7 +27,7 @@ EVENT_FEATURES = 6
 EVENT_TITLES = {"high": "Highest", "median": "Median", "low": "Lowest"}
 
 
-def wrapped(text: str, width: int = 28, lines: int = 2) -> str:
+def wrapped(text: str, width: int = 28, lines: int = 3) -> str:
     return textwrap.fill(text, width, max_lines=lines, placeholder="…")
 
 
@@ -62,7 +62,7 @@ def beeswarms(swarms: Sequence[tuple[str, str, Any, pd.DataFrame]], *, label: La
         for place, column in enumerate(order):
             across, shades = values[rows, column], _shades(X.iloc[rows, column])
             panel.scatter(across, place + _spread(across), s=3, c=shades, linewidths=0, rasterized=True)
-        name_rows(panel, [label(name) for name in X.columns[order]], 50 if len(swarms) == 1 else 26)
+        name_rows(panel, [label(name) for name in X.columns[order]], 50 if len(swarms) == 1 else 30)
         panel.set(title=title, xlabel=with_unit("SHAP value", unit))
     bar = figure.colorbar(ScalarMappable(cmap=LOW_TO_HIGH), ax=axes, fraction=0.02, aspect=40, pad=0.01)
     bar.set_ticks([0, 1], labels=["low", "high"])
@@ -134,7 +134,7 @@ def share_bars(shares: pd.DataFrame, axis_title: str) -> Figure:
 def event_bars(events: Sequence[Event], *, label: Label, unit: str) -> Figure:
     """A row for each event: its SHAP values and, where LIME ran, its weights with their intervals."""
     columns = 1 if events[0].lime is None else 2
-    figure, axes = panels(len(events) * columns, columns=columns, height=2.4)
+    figure, axes = panels(len(events) * columns, columns=columns, height=2.6)
     for event, (left, *right) in zip(events, axes.reshape(-1, columns), strict=True):
         _event_values(left, event, label)
         left.set_title(f"{EVENT_TITLES[event.name]} observed value", loc="right")
@@ -164,7 +164,7 @@ def _event_weights(panel: Axes, weights: pd.DataFrame, label: Label) -> None:
 def _signed_bars(panel: Axes, names: Sequence[str], sizes: Sequence[float]) -> None:
     panel.barh(range(len(sizes)), sizes, 0.65, color=[RAISES if size > 0 else LOWERS for size in sizes])
     panel.xaxis.set_major_locator(MaxNLocator(4))
-    name_rows(panel, names, 36)
+    name_rows(panel, names, 38)
 
 
 def _value_text(value: object) -> str:

@@ -62,7 +62,7 @@ def _method(result: Decomposition) -> str:
         f"STL ran with a period of {duration(settings.period * step)}, a trend window of "
         f"{duration(settings.trend_window * step)} and a seasonal window of {settings.seasonal_window} "
         f"periods, {'with' if settings.robust else 'without'} robust weights. The seasonal component is the "
-        "cycle of that period. Gaps were filled with the mean cycle plus the local level "
+        "cycle of that period. Gaps were filled with typical values "
         "for the fit, and are left out of the shares, the models and the figures."
     )
 
@@ -74,13 +74,12 @@ def _leaders(result: Decomposition, label: Label) -> list[str]:
 
 def _detail(name: str, result: Decomposition, label: Label, unit: str) -> Iterator[Block]:
     site, shown = max(result.sites.items(), key=lambda item: item[1].series["observed"].count())
-    summary = result.tables()["stl_summary"].iloc[0]
     where = f" at {site}, the most complete of {len(result.sites)} sites" if len(result.sites) > 1 else ""
     yield Heading(name)
-    yield Paragraph(f"Measured values: {summary.measured:,}. Gaps filled for the fit: {summary.filled:,}.")
     if result.left_out:
         yield Bullets([f"Left out: {site}. {reason}" for site, reason in result.left_out.items()])
     series = component_series(shown.series, unit=unit)
-    yield Figure(f"STL {name}", f"{name}{where}: the measured series and its three components.", series)
+    counts = f"Of {len(shown.series):,} time steps, {shown.series['observed'].count():,} were measured."
+    yield Figure(f"STL {name}", f"{name}{where}: the series and its three components. {counts}", series)
     features = component_features(result.importance, label=label)
     yield Figure(f"STL features {name}", f"{name}: the leading features of each component's model.", features)

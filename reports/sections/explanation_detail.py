@@ -98,8 +98,8 @@ def _rules(name: str, result: Explanation, label: Label, unit: str) -> Iterator[
         return
     rules = lime.rules().head(result.settings.top_features).itertuples()
     yield Table(
-        f"{name}: LIME's strongest rules, from {counted(len(lime.fit), 'row')} with "
-        f"{result.settings.lime_samples:,} samples each. The range holds 95% of the rows that meet the rule. "
+        f"{name}: LIME's weightiest rules, from {counted(len(lime.fit), 'row')} with "
+        f"{result.settings.lime_samples:,} samples each. The range is for 95% of the rows that meet it. "
         f"The local regressions fit the model with median R² {number(pd.Series(lime.fit).median(), 2)}.",
         ("If", with_unit("the prediction changes by", unit), "Rows"),
         [

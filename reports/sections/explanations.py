@@ -84,6 +84,11 @@ def _disagreements(name: str, result: Explanation) -> Iterator[str]:
             for it in pairs.itertuples()
         ]
         yield f"{name}: short of {limit} for {listed(each)}."
+        if result.lime and (faint := len(result.lime.to_frame().query("importance < 2 * noise"))):
+            yield (
+                f"{name}: LIME's weight is under twice its sampling noise for {counted(faint, 'feature')} "
+                f"of {len(result.importance)}, whose order is partly chance."
+            )
     if result.stability and (flags := result.stability.pairs()["flagged"]).any():
         yield f"{name}: short of {limit} for {flags.sum()} of {counted(len(flags), 'pair')} of folds."
 

@@ -1,4 +1,4 @@
-"""XGBoost, LightGBM and CatBoost: their own SHAP values, and their trees for the interactions.
+"""XGBoost, LightGBM and CatBoost: their trees for our kernel, and their own SHAP values.
 
 A reader gives None for a model that a `Forest` cannot hold, such as one with splits on categories.
 """
@@ -108,13 +108,12 @@ def _catboost_tree(tree: dict[str, Any], missing_left: list[bool], scale: float)
 
 
 class Booster(NamedTuple):
-    name: str
     contributions: Callable[[Any, pd.DataFrame], Any]  # rows x (features, then the base)
     forest: Callable[[Any], Forest | None]  # without its offset
 
 
 BOOSTERS = {
-    "xgboost": Booster("XGBoost", _xgboost_contributions, _xgboost_forest),
-    "lightgbm": Booster("LightGBM", _lightgbm_contributions, _lightgbm_forest),
-    "catboost": Booster("CatBoost", _catboost_contributions, _catboost_forest),
+    "xgboost": Booster(_xgboost_contributions, _xgboost_forest),
+    "lightgbm": Booster(_lightgbm_contributions, _lightgbm_forest),
+    "catboost": Booster(_catboost_contributions, _catboost_forest),
 }

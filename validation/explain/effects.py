@@ -95,7 +95,9 @@ def _grid(column: pd.Series, points: int) -> pd.Series:
     if seen.empty:
         raise NotRunError(f"{column.name!r} has no values in these rows.")
     if is_quantity(seen) and seen.nunique() > points:
-        return _quantiles(seen, np.linspace(0.05, 0.95, points))
+        levels = np.linspace(0.05, 0.95, points)
+        grid = _quantiles(seen, levels)
+        return grid if len(grid) > 2 else _quantiles(seen.drop_duplicates(), levels)  # rain is mostly zero
     commonest = seen[seen.isin(seen.value_counts().index[:points])]
     return commonest.drop_duplicates().sort_values(ignore_index=True)
 

@@ -8,13 +8,11 @@ import numpy as np
 import pandas as pd
 
 from airproof.runtime.errors import NotRunError
-from airproof.validation.explain.attribution import ROUNDING, is_linear
-from airproof.validation.explain.boosters import BOOSTERS
+from airproof.validation.explain.direct import LINEAR, Values, direct_values, read_forest
 from airproof.validation.explain.parts import Part, take_apart
 from airproof.validation.explain.ranking import ranked
-from airproof.validation.explain.rows import Array, as_frame, column_of, library_of, predict, with_columns_of
+from airproof.validation.explain.rows import Array, as_frame, column_of, predict, with_columns_of
 from airproof.validation.explain.sampling import sampled_interactions
-from airproof.validation.explain.trees import Forest, sklearn_forest
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,10 @@ def shap_interactions(
             continue
         inner = _exact_interactions(part, columns)
         if inner is None:
-            inner, exact = sampled_interactions(part.model, part.X, part.background, columns, seed), False
+            inner, exact = (
+                sampled_interactions(part.model, part.X, part.rows_to_compare(), columns, seed),
+                False,
+            )
         belongs = (part.sources[columns, None] == wanted).astype(float)
         values += part.weight * (belongs.T @ inner @ belongs)
     values[:, np.arange(len(wanted)), np.arange(len(wanted))] = 0
@@ -60,25 +61,18 @@ def shap_interactions(
 
 
 def _exact_interactions(part: Part, columns: Array) -> Array | None:
-    if is_linear(part.model):
+    """Half the change in one feature's SHAP value between the other being known and unknown."""
+    if hasattr(part.model, "shap_contributions"):
+        return None
+    predicted = predict(part.model, part.X)
+    found = direct_values(part, predicted)
+    if found and found.method == LINEAR:
         return np.zeros((len(part.X), len(columns), len(columns)))
-    forest = _forest(part)
-    if forest is None:
+    forest = read_forest(part.model)
+    if not (found and forest and Values(forest.shap(part.X), found.base, found.method).adds_up(predicted)):
         return None
     changes = [
         forest.shap(part.X, held=column, known=True) - forest.shap(part.X, held=column, known=False)
         for column in columns
     ]
     return np.stack([change[:, columns] / 2 for change in changes], axis=1)
-
-
-def _forest(part: Part) -> Forest | None:
-    """The model's trees, if their sum is its prediction up to a constant."""
-    library = library_of(part.model)
-    read = BOOSTERS[library].forest if library in BOOSTERS else sklearn_forest
-    forest = read(part.model) if library in (*BOOSTERS, "sklearn") else None
-    if forest is None:
-        return None
-    predicted = predict(part.model, part.X)
-    constant = predicted - forest.shap(part.X).sum(axis=1)
-    return forest if np.ptp(constant) <= ROUNDING * np.abs(predicted).max() else None

@@ -11,7 +11,6 @@ from airproof.runtime.errors import InputError, NotRunError, suggest
 
 Array = NDArray[Any]
 CELLS_PER_CALL = 4_000_000
-NEEDS_NEIGHBOURS = "the model reads neighbouring rows, so one row cannot be altered on its own"
 
 
 def as_frame(X: Any) -> pd.DataFrame:
@@ -52,14 +51,11 @@ def library_of(model: Any) -> str:
 
 
 def as_fitted(model: Any, X: pd.DataFrame) -> Any:
-    """X in the form that the model was fitted on: with names, or as a bare array."""
+    """X as it was given to us: with names, or as a bare array."""
     names = list(getattr(model, "feature_names_in_", ()))
     if names != list(X.columns) and set(names) == set(X.columns):
         raise InputError(f"The columns are not in the order that the model was fitted on. Use: {names}.")
-    if isinstance(X.columns, pd.RangeIndex):
-        return X.to_numpy()
-    nameless = not names and library_of(model) == "sklearn" and hasattr(model, "n_features_in_")
-    return X.to_numpy() if nameless else X
+    return X.to_numpy() if isinstance(X.columns, pd.RangeIndex) else X
 
 
 def predict(model: Any, X: pd.DataFrame) -> Array:
@@ -78,7 +74,7 @@ def reads_rows_alone(model: Any, X: pd.DataFrame) -> bool:
 
 def require_rows_alone(model: Any, X: pd.DataFrame) -> None:
     if not reads_rows_alone(model, X):
-        raise NotRunError(f"This method does not apply: {NEEDS_NEIGHBOURS}.")
+        raise NotRunError("The model reads neighbouring rows, so one row cannot be altered on its own.")
 
 
 def sample(count: int, most: int | None, seed: int) -> Array:

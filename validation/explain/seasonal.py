@@ -78,9 +78,22 @@ def _on_calendar(series: pd.Series, settings: DecompositionSettings) -> tuple[pd
 
 
 def _filled(observed: pd.Series, settings: DecompositionSettings) -> pd.Series:
-    """Gaps take the mean cycle plus the local level, so that no gap flattens the cycle or drags the trend."""
+    """Gaps take the mean cycle, the local level and a departure from the two.
+
+    Without it the filled values would fit too well, and the robust weights would reject real ones.
+    """
     phase = np.arange(len(observed)) % settings.period
     cycle = observed.groupby(phase).transform("mean").fillna(observed.mean())
-    window = (observed - cycle).rolling(settings.trend_window, center=True, min_periods=settings.period)
-    level = window.median() if settings.robust else window.mean()
-    return observed.fillna(cycle + level.interpolate(limit_direction="both").fillna(0))
+    level = (observed - cycle).rolling(settings.trend_window, center=True, min_periods=1).mean()
+    expected = cycle + level.interpolate()
+    return observed.fillna(expected + _departures(observed - expected, settings.period))
+
+
+def _departures(known: pd.Series, period: int) -> pd.Series:
+    """Interpolated across a gap of up to a quarter period. A longer one borrows a stretch from elsewhere."""
+    gap_length = known.isna().groupby(known.notna().cumsum()).transform("sum")
+    filled = known.interpolate().where(known.notna() | (gap_length <= period / 4))
+    periods = len(known) // period
+    for shift in np.random.default_rng(0).permutation(periods)[:30]:
+        filled = filled.fillna(pd.Series(np.roll(filled, shift * period), filled.index))
+    return filled.fillna(0)

@@ -31,7 +31,8 @@ RIDGE = 1.0
 Z_95 = 1.959964
 # The made-up rows do not depend on the row explained, so several rows can share them and their predictions.
 # Fresh draws now and then let the sampling noise average out of the overall ranking.
-ROWS_PER_DRAW = 10
+ROWS_PER_DRAW = 5
+RAREST_SHARE = 0.02
 MISSING = "is missing"
 
 
@@ -45,27 +46,29 @@ class Lime:
     fit: Array  # each surrogate's weighted R² against the model
 
     def to_frame(self) -> pd.DataFrame:
-        """Features by mean absolute weight, with a 95% interval over the rows."""
-        size = self.weights.abs()
-        mean, margin = size.mean(), Z_95 * size.sem()
-        table = pd.DataFrame({"importance": mean, "low": mean - margin, "high": mean + margin})
-        return ranked(table.reset_index(names="feature"))
+        """Features by mean absolute weight. `noise` is what sampling alone gives a feature with no effect."""
+        columns = {"importance": self.weights.abs().mean(), "noise": self.errors.mean() * np.sqrt(2 / np.pi)}
+        return ranked(pd.DataFrame(columns).reset_index(names="feature"))
 
     def rules(self) -> pd.DataFrame:
-        """Each condition's mean weight over the rows that meet it, and the range of 95% of their weights."""
-        long = self.conditions.melt(var_name="feature", value_name="condition")
-        weights = (
-            long.assign(weight=self.weights.to_numpy().ravel("F")).groupby(["feature", "condition"]).weight
-        )
-        rules = {"weight": weights.mean(), "low": weights.quantile(0.025), "high": weights.quantile(0.975)}
-        return _strongest_first(pd.DataFrame({**rules, "rows": weights.size()}).reset_index())
+        """Each condition's mean weight, by weight times rows, with a 95% range for one row's weight."""
+        cells = {"weight": self.weights.melt()["value"], "error": self.errors.melt()["value"]}
+        long = self.conditions.melt(var_name="feature", value_name="condition").assign(**cells)
+        met = long.groupby(["feature", "condition"], sort=False)
+        weight, rows = met["weight"].mean(), met.size()
+        spread = np.fmax(met["weight"].std(), met["error"].mean())  # a few rows can agree by chance
+        rules = _with_interval(weight, spread).assign(rows=rows)
+        return rules.loc[
+            (weight.abs() * rows).sort_values(ascending=False, kind="stable").index
+        ].reset_index()
 
     def local(self, position: int) -> pd.DataFrame:
         """One row's conditions and weights, with 95% intervals for the noise of the sampling."""
-        weight, margin = self.weights.iloc[position], Z_95 * self.errors.iloc[position]
-        columns = {"weight": weight, "low": weight - margin, "high": weight + margin}
-        table = pd.DataFrame({"condition": self.conditions.iloc[position], **columns})
-        return _strongest_first(table.rename_axis("feature").reset_index())
+        table = _with_interval(self.weights.iloc[position], self.errors.iloc[position])
+        table.insert(0, "condition", self.conditions.iloc[position])
+        return table.sort_values("weight", key=abs, ascending=False, kind="stable").reset_index(
+            names="feature"
+        )
 
 
 def lime(model: Any, X_train: Any, X: Any, *, samples: int = 5000, seed: int = 0) -> Lime:
@@ -75,19 +78,33 @@ def lime(model: Any, X_train: Any, X: Any, *, samples: int = 5000, seed: int = 0
     if samples < 2 * X.shape[1]:
         raise InputError(f"LIME needs at least {2 * X.shape[1]} samples for {X.shape[1]} features.")
     require_rows_alone(model, X)
-    binned = [_conditions(column, len(X)) for _, column in stacked(X, train).items()]
-    own_bins, train_bins = np.split(np.column_stack([column.codes for column in binned]), [len(X)])
-    fits = []
-    for row, predicted in enumerate(predict(model, X)):
-        if row % ROWS_PER_DRAW == 0:
-            picks = random.integers(len(train), size=(samples, X.shape[1]))
-            bins, outputs = np.take_along_axis(train_bins, picks, 0), predict(model, recombine(train, picks))
-        bins[0], outputs[0] = own_bins[row], predicted
-        fits.append(_surrogate(bins == bins[0], outputs))
+    pool, predicted = stacked(X, train), predict(model, X)
+    binned = [_conditions(column, len(X)) for _, column in pool.items()]
+    pool_bins, fits = np.column_stack([column.codes for column in binned]), []
+    for first in range(0, len(X), ROWS_PER_DRAW):
+        rows = range(len(X))[first : first + ROWS_PER_DRAW]
+        picks = random.integers(len(X), len(pool), size=(samples, X.shape[1]))
+        _include_rare_conditions(picks, pool_bins, rows, random)
+        bins, outputs = np.take_along_axis(pool_bins, picks, 0), predict(model, recombine(pool, picks))
+        for row in rows:
+            bins[0], outputs[0] = pool_bins[row], predicted[row]
+            fits.append(_surrogate(bins == bins[0], outputs))
     weights, errors, fit = map(np.array, zip(*fits, strict=True))
     conditions = np.column_stack([column[: len(X)].astype(object) for column in binned])
     table = partial(pd.DataFrame, index=X.index, columns=X.columns)
     return Lime(table(conditions), table(weights), table(errors), fit)
+
+
+def _include_rare_conditions(
+    picks: Array, pool_bins: Array, rows: range, random: np.random.Generator
+) -> None:
+    """Give a rare condition of the rows, such as a missing value, enough samples to be weighed."""
+    least, bins = int(RAREST_SHARE * len(picks)), np.take_along_axis(pool_bins, picks, 0)
+    for row in rows:
+        counts = (bins == pool_bins[row]).sum(axis=0)
+        for column in np.flatnonzero(counts < least):
+            places = random.choice(len(picks), least - counts[column], replace=False)
+            picks[places, column], bins[places, column] = row, pool_bins[row, column]
 
 
 def _conditions(column: pd.Series, first_training_row: int) -> pd.Categorical:
@@ -135,5 +152,5 @@ def _surrogate(same: Array, outputs: Array) -> tuple[Array, Array, float]:
     return weights, np.sqrt(variance.clip(0)), 1 - float(residuals @ residuals) / spread if spread else np.nan
 
 
-def _strongest_first(table: pd.DataFrame) -> pd.DataFrame:
-    return table.sort_values("weight", key=abs, ascending=False, kind="stable", ignore_index=True)
+def _with_interval(weight: pd.Series, spread: pd.Series) -> pd.DataFrame:
+    return pd.DataFrame({"weight": weight, "low": weight - Z_95 * spread, "high": weight + Z_95 * spread})

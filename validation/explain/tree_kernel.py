@@ -12,10 +12,10 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
-import joblib
 import numba
 import numpy as np
 
+from airproof.runtime.parallel import threads
 from airproof.validation.explain.rows import Array
 from airproof.validation.explain.trees import Tree
 
@@ -153,7 +153,7 @@ def _slab_values(trees: Sequence[Tree], rows: Array, held: int, known: bool) -> 
                 _walk(tree, steps, splits, *_quadrature(features_on_path), held, known, blocks, totals)
         return totals
 
-    with ThreadPoolExecutor(joblib.cpu_count()) as pool:
+    with ThreadPoolExecutor(threads()) as pool:
         totals = sum(pool.map(batch_totals, range(BATCHES)), np.zeros_like(blocks))
     return totals.transpose(0, 2, 1).reshape(padded.shape)[: len(rows)]
 
