@@ -16,7 +16,6 @@ from airproof.validation.explain.rows import (
     is_quantity,
     predict,
     require_rows_alone,
-    with_values,
 )
 
 
@@ -83,7 +82,7 @@ def accumulated_local_effects(model: Any, X: Any, feature: str, *, bins: int = 2
     require_rows_alone(model, X)
     edges = _quantiles(X[feature], np.linspace(0, 1, bins + 1))
     upper = np.searchsorted(as_numbers(edges), as_numbers(X[feature])).clip(1)
-    above, below = (predict(model, with_values(X, feature, edges, edge)) for edge in (upper, upper - 1))
+    above, below = (predict(model, _with_values(X, feature, edges, edge)) for edge in (upper, upper - 1))
     counts = np.bincount(upper)[1:]
     effect = np.append(0, np.cumsum(np.bincount(upper, above - below)[1:] / counts))
     return LocalEffects(edges, effect - np.interp(as_numbers(X[feature]), as_numbers(edges), effect).mean())
@@ -114,6 +113,13 @@ def _predictions_at(model: Any, X: pd.DataFrame, points: pd.DataFrame) -> Array:
     for some in batches(len(points), X.size):
         copies = X.iloc[np.tile(np.arange(len(X)), len(some))].reset_index(drop=True)
         for feature, values in points.items():
-            copies = with_values(copies, feature, values, np.repeat(some, len(X)))
+            copies = _with_values(copies, feature, values, np.repeat(some, len(X)))
         outputs.append(predict(model, copies))
     return np.concatenate(outputs).reshape(len(points), len(X))
+
+
+def _with_values(X: pd.DataFrame, feature: str, values: pd.Series, picks: Array) -> pd.DataFrame:
+    """X with the picked values in place of one feature. The column's type is kept."""
+    changed = X.copy(deep=False)
+    changed[feature] = values.iloc[picks].set_axis(X.index)
+    return changed

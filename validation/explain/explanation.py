@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from itertools import product
 from typing import Any, TypeVar
 
@@ -23,7 +23,7 @@ from airproof.validation.explain.interactions import Interactions, shap_interact
 from airproof.validation.explain.permutation import as_target, permutation_importance
 from airproof.validation.explain.ranking import Agreement, by_feature, stability
 from airproof.validation.explain.results import Event, Explanation
-from airproof.validation.explain.rows import Array, as_frame, is_quantity, sample
+from airproof.validation.explain.rows import Array, RowByRow, as_frame, is_quantity, reads_rows_alone, sample
 from airproof.validation.explain.settings import ExplainSettings
 from airproof.validation.explain.surrogates import Lime, lime
 
@@ -66,15 +66,16 @@ def explain(
     interactions = run.attempt("interactions", run.interactions, importance, top)
     surrogates = run.attempt("lime", run.lime, sample(len(X), settings.lime_rows, seed))
     permutation = run.attempt("permutation", run.permutation, observed)
+    event_lime = run.lime(list(positions.values())) if surrogates and positions else None
     events = [
         Event(
             name=name,
             time=None if times is None else pd.Series(times).iloc[position],
             observed=observed[position],
-            shap=values,
-            lime=run.lime([position]).local(0) if surrogates else None,
+            shap=event_shap[place],
+            lime=event_lime.local(place) if event_lime else None,
         )
-        for (name, position), values in zip(positions.items(), event_shap, strict=True)
+        for place, (name, position) in enumerate(positions.items())
     ]
     return Explanation(
         settings=settings,
@@ -102,6 +103,11 @@ class _Run:
     settings: ExplainSettings
     seed: int
     not_run: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def box(self) -> Any:
+        """The model, for the methods that only ask it for predictions."""
+        return RowByRow(self.model) if reads_rows_alone(self.model, self.X) else self.model
 
     def attempt(self, method: str, compute: Callable[..., Result], *arguments: Any) -> Result | None:
         return self.or_reason(method, compute, *arguments) if method in self.settings.methods else None
@@ -132,21 +138,21 @@ class _Run:
 
     def lime(self, positions: Any) -> Lime:
         rows = self.X.iloc[positions]
-        return lime(self.model, self.train, rows, samples=self.settings.lime_samples, seed=self.seed)
+        return lime(self.box, self.train, rows, samples=self.settings.lime_samples, seed=self.seed)
 
     def permutation(self, observed: Array) -> pd.DataFrame:
         rows, repeats = sample(len(self.X), self.settings.rows, self.seed), self.settings.permutation_repeats
         X = self.X.iloc[rows]
-        return permutation_importance(self.model, X, observed[rows], repeats=repeats, seed=self.seed)
+        return permutation_importance(self.box, X, observed[rows], repeats=repeats, seed=self.seed)
 
     def curves(self, top: list[str]) -> list[PartialDependence]:
         rows, points = self.rows(self.settings.curve_rows), self.settings.grid_points
-        return [partial_dependence(self.model, rows, name, points=points) for name in _varying(rows, top)]
+        return [partial_dependence(self.box, rows, name, points=points) for name in _varying(rows, top)]
 
     def local_effects(self, top: list[str]) -> list[LocalEffects]:
         rows, bins = self.rows(self.settings.rows), self.settings.grid_points
         numbers = [name for name in _varying(rows, top) if is_quantity(rows[name])]
-        return [accumulated_local_effects(self.model, rows, name, bins=bins) for name in numbers]
+        return [accumulated_local_effects(self.box, rows, name, bins=bins) for name in numbers]
 
     def pair_sides(self, importance: pd.DataFrame) -> list[list[str]]:
         """The leading features of the two `pair_groups`; nothing unless the model has both."""
@@ -161,7 +167,7 @@ class _Run:
         pairs = {frozenset(pair): pair for pair in product(*sides) if pair[0] != pair[1]}
         order = map(frozenset, found.to_frame()[["first", "second"]].to_numpy()) if found else pairs
         chosen = [pairs[pair] for pair in order if pair in pairs][: self.settings.pairs]
-        return [two_way_dependence(self.model, rows, *pair, points=points) for pair in chosen]
+        return [two_way_dependence(self.box, rows, *pair, points=points) for pair in chosen]
 
     def stability(self, importance: pd.DataFrame, other_folds: Sequence[tuple[Any, Any]]) -> Agreement | None:
         tables = [importance]

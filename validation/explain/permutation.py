@@ -11,9 +11,10 @@ from airproof.validation.explain.rows import (
     Array,
     as_frame,
     as_numbers,
+    batches,
     predict,
+    recombine,
     require_rows_alone,
-    with_values,
 )
 
 
@@ -37,12 +38,16 @@ def permutation_importance(model: Any, X: Any, y: Any, *, repeats: int = 5, seed
     require_rows_alone(model, X)
     random = np.random.default_rng(seed)
     shuffles = np.concatenate([random.permutation(len(X)) for _ in range(repeats)])
-    copies = pd.concat([X] * repeats, ignore_index=True)
-
-    def rmse(rows: pd.DataFrame) -> Array:
-        return np.asarray(np.sqrt(((predict(model, rows).reshape(repeats, -1) - observed) ** 2).mean(axis=1)))
-
-    intact = rmse(copies)
-    rises = pd.DataFrame({name: rmse(with_values(copies, name, X[name], shuffles)) - intact for name in X})
-    rises = rises.mask(rises.abs() < 1e-12 * intact[0], 0)  # threads add a forest's trees in any order
+    rows, errors = np.tile(np.arange(len(X)), repeats), []
+    for columns in batches(X.shape[1], repeats * X.size):
+        is_shuffled = columns[:, None, None] == np.arange(X.shape[1])
+        picks = np.where(is_shuffled, shuffles[:, None], rows[:, None]).reshape(-1, X.shape[1])
+        errors += _rmse(predict(model, recombine(X, picks)).reshape(-1, repeats, len(X)), observed).tolist()
+    intact = _rmse(predict(model, X), observed)
+    rises = pd.DataFrame(errors, X.columns).T - intact
+    rises = rises.mask(rises.abs() < 1e-9 * intact, 0)  # threads add a forest's trees in any order
     return ranked(pd.DataFrame({"importance": rises.mean(), "sd": rises.std()}).reset_index(names="feature"))
+
+
+def _rmse(predicted: Array, observed: Array) -> Array:
+    return np.asarray(np.sqrt(((predicted - observed) ** 2).mean(axis=-1)))

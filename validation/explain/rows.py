@@ -65,6 +65,13 @@ def predict(model: Any, X: pd.DataFrame) -> Array:
     return predicted.astype(float).ravel()
 
 
+class RowByRow:
+    """A model already known to read rows alone, which saves each method the check."""
+
+    def __init__(self, model: Any) -> None:
+        self.predict = model.predict
+
+
 def reads_rows_alone(model: Any, X: pd.DataFrame) -> bool:
     """Whether a row's prediction is the same whatever rows surround it. A sequence model's is not."""
     head = X.iloc[:200]
@@ -73,7 +80,7 @@ def reads_rows_alone(model: Any, X: pd.DataFrame) -> bool:
 
 
 def require_rows_alone(model: Any, X: pd.DataFrame) -> None:
-    if not reads_rows_alone(model, X):
+    if not (isinstance(model, RowByRow) or reads_rows_alone(model, X)):
         raise NotRunError("The model reads neighbouring rows, so one row cannot be altered on its own.")
 
 
@@ -101,10 +108,3 @@ def batches(count: int, cells_each: int) -> Iterator[Array]:
     """Runs of positions, each small enough for one call of `predict`."""
     size = max(1, CELLS_PER_CALL // cells_each)
     return (np.arange(start, min(start + size, count)) for start in range(0, count, size))
-
-
-def with_values(X: pd.DataFrame, feature: str, values: pd.Series, picks: Array) -> pd.DataFrame:
-    """X with the picked values in place of one feature. The column's type is kept."""
-    changed = X.copy(deep=False)
-    changed[feature] = values.iloc[picks].set_axis(X.index)
-    return changed
