@@ -28,6 +28,7 @@ from airproof.models.features.rows import CompleteCalendar, Daily, Validity
 from airproof.models.features.safeguards import PROTOCOLS, Safeguards
 from airproof.models.features.satellites import SatellitePair
 from airproof.models.features.sheet import Change
+from airproof.models.features.supplement import Supplement
 
 Step = Annotated[
     Validity
@@ -42,6 +43,7 @@ Step = Annotated[
     | SatellitePair
     | ForestFill
     | MissForest
+    | Supplement
     | Lags
     | Rolling
     | Calendar
@@ -85,6 +87,7 @@ __all__ = [
     "SatellitePair",
     "Stability",
     "Step",
+    "Supplement",
     "Validity",
     "WeeklyMedian",
     "prepare",

@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 import pandas as pd
 from pydantic import field_serializer
 
+from airproof.data.table import TIME
 from airproof.models.features.rows import keys_of
 from airproof.models.features.sheet import Sheet
 from airproof.models.features.step import BaseStep
@@ -42,7 +43,7 @@ class Custom(BaseStep):
             load_callable(self.function, self.folder) if isinstance(self.function, str) else self.function
         )
         frame = sheet.frame()
-        result = aligned_result(function, frame, keys_of(frame) if "time" in frame else [])
+        result = aligned_result(function, frame, keys_of(frame) if TIME in frame else [])
         for name in result.columns.intersection(frame.columns):
             before, after = frame[name].loc[result.index], result[name]
             if (

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from airproof.models.features.sheet import Sheet
 from airproof.models.features.step import BaseStep, phrase
-from airproof.models.features.timeline import DAY
+from airproof.models.features.timeline import DAY, Timeline
 from airproof.runtime.errors import NotRunError
 
 SEASONS = pd.array(["winter", "spring", "summer", "autumn"], dtype="str")
@@ -63,7 +63,7 @@ class Calendar(BaseStep):
                 sheet.add(name, values, self.group)
 
 
-def _features(part: str, country: str, timeline: Any) -> dict[str, Any]:
+def _features(part: str, country: str, timeline: Timeline) -> dict[str, Any]:
     times = timeline.times
     if part in CYCLES:
         name, period = CYCLES[part]
@@ -78,4 +78,4 @@ def _holidays(times: pd.DatetimeIndex, country: str) -> Any:
     import holidays
 
     days = holidays.country_holidays(country, years=range(times[0].year, times[-1].year + 1))
-    return times.normalize().isin(pd.to_datetime(list(days))).astype(int)
+    return times.tz_localize(None).normalize().isin(pd.to_datetime(list(days))).astype(int)

@@ -36,6 +36,8 @@ class ForestFill(Filler):
         helpers = [name for name in helpers if name in sheet]
         if len(helpers) < 2:
             raise NotRunError("The data has no other column to predict it from.")
+        absent = [name for name in sheet.expand(self.using or ()) if name not in sheet]
+        sheet.skipped += [(f"{self.describe()}, from {name}", str(sheet.lack(name))) for name in absent]
         helpers = [name for name in helpers if not sheet.guarded(name)]
         if not names or len(helpers) < 2:
             return

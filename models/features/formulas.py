@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveFloat
 
+from airproof.data.table import TIME
 from airproof.models.features.sheet import Sheet
 from airproof.models.features.step import BaseStep, Columns, phrase
 from airproof.models.features.timeline import DAY, Numbers
@@ -13,7 +14,7 @@ from airproof.runtime.errors import NotRunError
 
 OWN_TARGET = "It would hand the model the very value to predict."
 POINTS = ["N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW"]
-# US EPA (2000), EPA-454/R-99-005, table 6-7. By day: rows of wind speed, columns of solar radiation.
+# The US EPA's solar-radiation method. By day: rows of wind speed, columns of solar radiation.
 DAY_WINDS, RADIATIONS = (2, 3, 5, 6), (175, 675, 925)
 DAY_CLASSES = np.array([[4, 2, 1, 1], [4, 3, 2, 1], [4, 3, 2, 2], [4, 4, 3, 3], [4, 4, 4, 3]])
 NIGHT_WINDS, NIGHT_CLASSES = (2, 2.5), np.array([6, 5, 4])
@@ -128,7 +129,7 @@ class Stability(Formula):
         return self.wind_speed, self.radiation
 
     def apply(self, sheet: Sheet) -> None:
-        if "time" in sheet and sheet.timeline.step >= DAY:
+        if TIME in sheet and sheet.timeline.step >= DAY:
             raise NotRunError("The classes are defined for hours, and the data is not finer than daily.")
         super().apply(sheet)
 

@@ -10,7 +10,10 @@ Result = TypeVar("Result")
 
 
 class Memo:
-    """The latest results of pure functions. Arrays count by content, so a result is never stale."""
+    """The latest results of pure functions. Arrays count by content, so a result is never stale.
+
+    It keeps `size` results, of which an array counts once for each megabyte.
+    """
 
     def __init__(self, size: int) -> None:
         self._size = size
@@ -22,8 +25,10 @@ class Memo:
         if result is None:
             result = function(*arguments)
         self._results[key] = result
-        for oldest in list(self._results)[: -self._size]:
-            self._results.pop(oldest, None)
+        room = self._size
+        for older, kept in reversed(list(self._results.items())[:-1]):
+            if (room := room - max(1, getattr(kept, "nbytes", 0) >> 20)) <= 0:
+                self._results.pop(older, None)
         return result
 
 

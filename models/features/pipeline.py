@@ -101,9 +101,16 @@ class Pipeline:
         extended = self._on(self.plan.with_rows(extra))
         monitors, count = np.flatnonzero(self.usable), len(self.rows)
         fold = Fold("unmonitored", monitors, count + np.argsort(extra.index), spatial=True)
-        data = extended.build(fold, replace(safeguards, training_rows=True, measured_targets=True))
-        sheet = extended._sheet(fold, replace(safeguards, training_rows=True))
-        return replace(data, X_test=sheet.frame(data.groups).iloc[fold.test].set_axis(places.index))
+        safeguards = replace(safeguards, training_rows=True, measured_targets=True)
+        features = extended.features(fold, safeguards).iloc[len(monitors) :]
+        data = extended.build(fold, safeguards)
+        for name in features.columns[features.isna().all() & data.X_train.notna().any()]:
+            if name not in places:
+                raise NotRunError(
+                    f"The feature {name!r} has no value at the unmonitored places. Give them the columns "
+                    "that it is made from, or leave it out; a lag of the target needs a monitor."
+                )
+        return replace(data, X_test=features.set_axis(places.index))
 
     def with_target(self, values: Numbers) -> Self:
         """The same rows and steps with other measurements of the target, for the leak probe."""
@@ -115,15 +122,13 @@ class Pipeline:
         return other
 
     def _as_new_sites(self, places: pd.DataFrame) -> pd.DataFrame:
-        needed = [name for name in (TIME, *self.groups) if name in self.rows and name != SITE]
-        made = self._sheet(None, Safeguards()).made
-        if absent := [name for name in needed if name not in places and name not in made]:
-            raise NotRunError(f"The unmonitored places have no column {absent[0]!r}, which the model uses.")
+        if TIME in self.rows and TIME not in places:
+            raise NotRunError("The unmonitored places have no time column.")
         names = [SITE] if SITE in places else list(coordinate_columns(places) or ())
         if not names or SITE not in self.rows:
             raise NotRunError("Monitors need a site column, and unmonitored places a site or coordinates.")
-        sites = "\0" + places.groupby(names, dropna=False).ngroup().astype(str)  # no monitor has such a name
-        shared = [name for name in places if name in self.rows and name != self.target]
+        sites = "unmonitored #" + places.groupby(names, dropna=False).ngroup().astype(str)
+        shared = [name for name in places if name in {*self.rows, *self.groups} - {self.target}]
         return in_order(places[shared].assign(**{SITE: sites}).reset_index(drop=True))
 
     def labels(self, fold: Fold, safeguards: Safeguards, *, training: bool) -> pd.Series:

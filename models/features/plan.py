@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from airproof.data.table import TIME, time_step
+from airproof.data.table import SITE, TIME, time_step
 from airproof.models.features.fold import Rows
 from airproof.models.features.memo import Memo
 from airproof.models.features.rows import CompleteCalendar, Daily, Validity, in_order, keys_of
@@ -102,13 +102,23 @@ class Plan:
     def _make_daily(self, hours: Sheet, days: Sheet) -> None:
         if hours.from_target:
             raise InputError(
-                f"The daily mean of {min(hours.from_target)!r} would hold that day's own target. "
+                f"The daily mean of {min(hours.from_target)!r} could hold that day's own target. "
                 "Move the step that makes it after the daily step."
             )
-        changed = {change.column for change in hours.changes} | set(hours.made)
-        for name in (name for name in hours.written if name in changed):
-            values = hours.numbers(name) if not hours.lack(name) else tuple(hours.column(name))
-            days.written[name] = self.remember(_daily_column, self.daily, self.hours, self.rows, name, values)
+        changed = {change.column for change in hours.changes if change.column in hours.written} | set(
+            hours.made
+        )
+        # The target goes on its own: it differs between the runs of a fold, and the others mostly do not.
+        for names in filter(None, (sorted(changed - {self.target}), sorted(changed & {self.target}))):
+            columns = [
+                tuple(hours.column(name)) if hours.lack(name) else hours.numbers(name) for name in names
+            ]
+            daily = self.remember(
+                _aggregated, self.daily, self.hours, self.day_of_hour, tuple(names), *columns
+            )
+            without_hours = days.frame().filter(names).drop(daily.index)
+            merged = pd.concat([daily, without_hours]).sort_index()
+            days.written |= {name: merged[name].array for name in names}
         days.made, days.changes, days.skipped = hours.made, hours.changes, hours.skipped
 
     def with_target(self, values: Numbers) -> Self:
@@ -148,6 +158,10 @@ def _index(frame: pd.DataFrame) -> pd.MultiIndex:
     return pd.MultiIndex.from_frame(frame[keys_of(frame)])
 
 
-def _daily_column(step: Daily, hours: Timeline, rows: Timeline, name: str, values: Any) -> Any:
-    days = step.aggregate(hours.frame[keys_of(hours.frame)].assign(**{name: pd.Series(values)}))
-    return days[name].set_axis(_index(days)).reindex(_index(rows.frame)).array
+def _aggregated(
+    step: Daily, hours: Timeline, day: Rows, names: tuple[str, ...], *columns: Any
+) -> pd.DataFrame:
+    """Indexed by modelling row, which stands in for the site's name: numbers group quicker than text."""
+    values = {name: pd.Series(column) for name, column in zip(names, columns, strict=True)}
+    days = step.aggregate(pd.DataFrame({SITE: day, TIME: hours.frame[TIME], **values}))
+    return days.set_index(SITE)[list(names)]

@@ -13,6 +13,8 @@ class Supplement(Filler):
 
     kind: Literal["supplement"] = "supplement"
     source: str = "supplement"
+    title: ClassVar[str] = "modelled values"
+    learns: ClassVar[bool] = True  # the other model may have seen later targets, so strict lags never read it
     needs: ClassVar[tuple[str, ...]] = ()
 
     def describe(self) -> str:

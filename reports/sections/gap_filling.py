@@ -4,12 +4,12 @@ import math
 
 from airproof.reports.document import Block, Figure, Paragraph, Section, Table
 from airproof.reports.figures.gap_filling import gap_errors
-from airproof.reports.wording import counted, number, with_unit
+from airproof.reports.wording import counted, listed, number, with_unit
 from airproof.validation.collinearity import HIGH, Collinearity
 from airproof.validation.gap_scores import GapScore, GapScores
 
 TIE = 0.01
-TABLE_ROWS = 20
+TABLE_ROWS = 12
 METHOD = (
     "Measured values were hidden in gaps as long as the real ones, then filled from both sides. Errors are "
     "over the hidden values that both the filler and a straight line could fill. Real gaps may be harder, "
@@ -30,7 +30,7 @@ def gap_filling_section(result: GapScores) -> Section:
             Paragraph(_finding(scored), lead=True),
             Paragraph(METHOD),
             Figure("gap filling", caption, gap_errors(scored)),
-            Table("Errors on hidden values. Gaps are counted in rows.", header, rows, range(2, len(header))),
+            Table("Errors on hidden values. Gaps are counted in rows.", header, rows, [2, 3, 4, 5, 6, 7]),
         ],
     )
 
@@ -43,18 +43,20 @@ def collinearity_section(result: Collinearity, target: str | None = None) -> Sec
             f"The variance inflation factor is above {HIGH} for {len(result.high):,} of the {features}. "
             "They largely repeat other features, so their importances are shared and should be read together."
         )
-    rows = [
-        [str(name), number(factor, 1) if math.isfinite(factor) else "exactly collinear"]
-        for name, factor in list(result.factors.items())[:TABLE_ROWS]
-    ]
-    caption = f"The largest variance inflation factors, on {counted(result.n, 'complete row')}."
-    blocks: list[Block] = [Paragraph(finding, lead=True), Table(caption, ["Feature", "Factor"], rows, [1])]
+    blocks: list[Block] = [Paragraph(finding, lead=True)]
+    if exact := [str(name) for name, factor in result.factors.items() if math.isinf(factor)]:
+        blocks.append(Paragraph(f"These follow exactly from other features: {listed(exact)}."))
+    if rows := [[str(name), number(factor, 1)] for name, factor in result.factors.items()][len(exact) :]:
+        caption = f"The largest finite variance inflation factors, on {counted(result.n, 'complete row')}."
+        blocks.append(Table(caption, ["Feature", "Factor"], rows[:TABLE_ROWS], [1]))
     return Section(f"Collinearity: {target}" if target else "Collinearity", blocks, appendix=True)
 
 
 def _finding(scores: list[GapScore]) -> str:
     better, worst = sum(score.skill > TIE for score in scores), min(scores, key=lambda score: score.skill)
-    finding = f"Gap filling beats linear interpolation in {better} of {counted(len(scores), 'case')}."
+    equal = sum(abs(score.skill) <= TIE for score in scores)
+    finding = f"Gap filling beats linear interpolation in {better} of {counted(len(scores), 'case')}"
+    finding += f" and equals it in {equal}." if equal else "."
     if worst.skill < -TIE:
         finding += (
             f" The weakest is {worst.method} on {worst.column}, with an error {-worst.skill:.0%} larger."

@@ -70,7 +70,8 @@ def test_exact_collinearity_spoils_only_the_columns_in_it(network):
     result = vif(frame.assign(total=frame.pm10 + frame.no2))
     assert set(result.high) == {"pm10", "no2", "total"}
     assert result.factors["wind_speed"] == pytest.approx(vif(frame).factors["wind_speed"])
-    lead, table = collinearity_section(result).blocks
-    assert "3 of the 4" in lead.text and table.rows[0][1] == "exactly collinear"
+    lead, exact, table = collinearity_section(result).blocks
+    assert "3 of the 4" in lead.text and "pm10, no2 and total" in exact.text
+    assert [name for name, _ in table.rows] == ["wind_speed"]
     with pytest.raises(NotRunError, match="complete rows"):
         vif(frame.head(3))

@@ -198,3 +198,12 @@ def test_the_section_opens_with_the_strict_finding():
     )
     lead, _, table, *_ = leak_section(results).blocks
     assert lead.lead and table.rows == [["pm10_std3", "own target", "It moved."]]
+
+
+@pytest.mark.parametrize(
+    ("gas", "kind"), [("NO2", "transform of the target"), ("CO", "window with the target")]
+)
+def test_the_scan_finds_the_indexes_in_a_real_feature_table(shared_data, gas, kind):
+    frame = pd.read_csv(shared_data / "istanbul-d100" / "MASTER_enriched_data.csv", parse_dates=["datetime"])
+    leaks = scan_features(frame.drop_duplicates("datetime"), target=f"Concentration_{gas}", time="datetime")
+    assert kinds(leaks.proven) == {(f"AQI_{gas}", kind)}

@@ -48,6 +48,7 @@ CASES = {
     "gaussian_process": [f.GaussianProcess(columns="air", length_days=5, period_days=7), *MEMORY],
     "satellite_pair": [f.SatellitePair(columns=("no2", "wind_speed"), min_pairs=3), *MEMORY],
     "forest": [*MEMORY, f.ForestFill(columns=["air", "pm10_lag2"], trees=2, max_rows=100)],
+    "supplement": [f.Supplement(columns="target", source="latitude"), *MEMORY],
     "missforest": [f.MissForest(columns="air", trees=2, rounds=2), *MEMORY],
     "filled lags": [
         *MEMORY,
@@ -221,6 +222,15 @@ def test_unmonitored_places_get_the_features_of_a_held_out_site(network, folds_o
     assert data.X_test.index.equals(places.index)
     assert_frame_equal(data.X_test.loc[expected.X_test.index], expected.X_test)
     assert_array_equal(data.X_train, expected.X_train)
+
+
+def test_unmonitored_days_keep_their_values_beside_hourly_monitors(network):
+    steps = [f.IqrFilter(columns="air"), f.Daily(), f.Compass()]
+    pipeline = pipeline_of(network(freq="h"), steps, {"air": ["no2"]})
+    places = pipeline.rows[pipeline.rows.site == "s1"].assign(no2=7.0)
+    assert (pipeline.build_unmonitored(places, STRICT).X_test.no2 == 7).all()
+    with pytest.raises(InputError, match="'wind_sector' has no value"):
+        pipeline.build_unmonitored(places.drop(columns="wind_direction"), STRICT)
 
 
 def test_a_pipeline_can_go_to_another_process(network, folds_of):
