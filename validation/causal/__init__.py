@@ -2,7 +2,7 @@
 
 grid, cycles, screening           a table to series that can be embedded
 simplex, neighbours, kernels      cross-map skill
-dimension, surrogates, convergence, lags, links    the evidence on each link
+dimension, surrogates, convergence, lags, groups, links the evidence on each link
 methods, verdicts, agreement, analysis, result     the two methods, and what they conclude
 """
 

@@ -26,10 +26,10 @@ def analyse(table: Table, settings: CausalSettings) -> CausalResult:
     wanted = [link for link in settings.links if set(link) <= set(screened.measured)]
     methods = _methods(grid, screened, settings, len(wanted))
     evidence = _gather(methods, settings, wanted)
-    left_out = screened.left_out + [sentence for part in evidence for sentence in part.left_out]
+    left_out = screened.left_out + [link for part in evidence for link in part.left_out]
     if not any(part.rows["links"] for part in evidence if part.method is methods[0]):
         raise NotRunError(
-            f"No pair can be cross-mapped. {' '.join(left_out[:3])} Give other or longer series."
+            f"No pair can be cross-mapped. {' '.join(map(str, left_out[:3]))} Give other or longer series."
         )
     links = _judged(_table(evidence, "links"), settings)
     calibrated = links[links["method"] == "calibrated"]
@@ -41,6 +41,7 @@ def analyse(table: Table, settings: CausalSettings) -> CausalResult:
         else "the settings turn it off",
         left_out=left_out,
         notes=table.notes,
+        sources=table.sources,
         settings=settings,
         step=grid.step,
         period=(grid.times[0], grid.times[-1]),

@@ -26,7 +26,9 @@ class Curves:
 
     @property
     def p(self) -> Array:
-        as_large = self.null[:, -1] - self.null[:, 0] >= self.gain[:, None]
+        """On Fisher's scale, where a gain in a high rho is as noisy as one in the surrogates' low rho."""
+        z, null = (np.arctanh(0.999999 * rho) for rho in (self.rho, self.null))
+        as_large = null[:, -1] - null[:, 0] >= (z[:, -1] - z[:, 0])[:, None]
         return np.asarray((1 + as_large.sum(axis=1)) / (1 + self.null.shape[2]))
 
 

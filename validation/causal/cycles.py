@@ -51,7 +51,7 @@ def _beyond_chance(before: Array, after: Array, freedom: float) -> bool:
 
 
 def _cycles(at: Array, grid: Grid) -> list[Cycle]:
-    day, slot, weekday = at // grid.per_day, grid.time_of_day[at], grid.times.dayofweek.to_numpy()[at]
+    day, slot, weekday = at // grid.per_day, grid.time_of_day[at], grid.times.day_of_week.to_numpy()[at]
     width = max(SEASON_WIDTH / max(grid.step, DAY), 3)
     cycles = [_seasons(day, np.zeros_like(slot), width), _profile(weekday)]
     if grid.per_day > 1:

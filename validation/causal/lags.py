@@ -11,6 +11,7 @@ from airproof.validation.causal.simplex import Projection
 # A longer state spans more time and blurs the lag. With two values, lags 0 and -1 stand on equal terms.
 SCAN_DIMENSION = 2
 BLOCKS, RESAMPLES = 20, 400
+PLAIN_DELAY = 5  # standard errors of the lead
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,24 @@ class LagScan:
     rho: Array
     lead: float
     lead_error: float
+
+    @property
+    def best(self) -> int:
+        return int(self.lags[self.rho.argmax()])
+
+    @property
+    def delay(self) -> int:
+        """The lag at which to test the link.
+
+        At lag 0, a cause that acts late can look absent. But to test at whichever lag is best would
+        flatter chance, so the lag moves only for a lead that chance hardly ever gives.
+        """
+        return self.best if self.lead > PLAIN_DELAY * self.lead_error else 0
+
+
+def at_lag(series: Array, lag: int) -> Array:
+    """At each time, the value `-lag` steps earlier."""
+    return np.pad(series, [(0, 0), (-lag, 0)], constant_values=np.nan)[:, : series.shape[1]]
 
 
 def scan(projection: Projection, cause: Array, reach: int, seed: int) -> LagScan:

@@ -6,6 +6,7 @@ import numpy as np
 
 from airproof.validation.causal.cycles import anomalies
 from airproof.validation.causal.grid import Array, Grid
+from airproof.validation.causal.result import LeftOut
 
 FEWEST_AT_A_SITE = 30
 
@@ -16,7 +17,7 @@ class Screened:
 
     measured: dict[str, Array]
     anomalies: dict[str, Array]
-    left_out: list[str]
+    left_out: list[LeftOut]
 
 
 def screen(grid: Grid) -> Screened:
@@ -32,7 +33,7 @@ def screen(grid: Grid) -> Screened:
                 faults.setdefault(fault, []).append(grid.sites[index])
         for fault, sites in faults.items():
             where = f" at {', '.join(sites)}" if len(grid.sites) > 1 else ""
-            screened.left_out.append(f"{name} {fault}{where}.")
+            screened.left_out.append(LeftOut((name,), fault + where))
         if not np.isnan(left).all():
             kept = np.where(np.isnan(left), np.nan, series)
             screened.measured[name] = (kept - np.nanmean(kept)) / np.nanstd(kept)
