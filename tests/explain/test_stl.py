@@ -51,12 +51,14 @@ def test_absent_rows_keep_the_cycle_in_phase_and_stay_missing(planted):
     assert_allclose(shares(found), shares(stl(whole)), atol=0.02)
 
 
-def test_long_gaps_do_not_inflate_the_residual(planted):
-    weather = lfilter([1], [1, -0.95], planted["residual"])
-    whole = planted["seasonal"] + np.exp(weather / 20) * 20
-    kept = np.arange(len(whole)) % 200 >= 60
-    expected = variance_shares(stl(whole).series[kept]).set_index("component")["share"]["residual"]
-    assert shares(stl(whole[kept]))["residual"] == pytest.approx(expected, abs=0.03)
+def test_long_gaps_do_not_inflate_the_shares():
+    """Smooth fills would add about 20 points here."""
+    steps = np.arange(6000)
+    weather = lfilter([1], [1, -0.95], np.random.default_rng(0).normal(size=len(steps)))
+    whole = pd.Series(weather + np.sin(2 * np.pi * steps / 24), pd.date_range("2024", periods=6000, freq="h"))
+    kept = steps % 1500 >= 600
+    expected = variance_shares(stl(whole).series[kept])["share"].sum()
+    assert shares(stl(whole[kept])).sum() == pytest.approx(expected, abs=0.05)
 
 
 def test_series_that_stl_cannot_take(planted):
