@@ -27,7 +27,7 @@ WAYS = ("cause → effect", "effect → cause")
 def heat_map(links: pd.DataFrame, pairs: Pairs) -> Figure:
     causes, effects = (list(dict.fromkeys(names)) for names in zip(*pairs, strict=True))
     methods = list(links.groupby("method"))
-    figure, axes = panels(2 * len(methods), columns=2, height=0.9 + 0.22 * len(causes), sharey=True)
+    figure, axes = panels(2 * len(methods), columns=2, height=1.2 + 0.22 * len(causes), sharey=True)
     for (method, own), row in zip(methods, axes.reshape(-1, 2), strict=True):
         cells = own.set_index(["cause", "effect"])
         for ax, way, order in zip(row, WAYS, (1, -1), strict=True):
@@ -51,12 +51,17 @@ def heat_map(links: pd.DataFrame, pairs: Pairs) -> Figure:
                 rho, cmap="Blues", vmin=0, vmax=_top(links), edgecolors="white", linewidth=0.5
             )
             tilt = {"rotation": 30, "ha": "right"} if max(map(len, effects)) * len(effects) > 32 else {}
-            ax.set_xticks(np.arange(len(effects)) + 0.5, effects, **tilt)
-            ax.set_yticks(np.arange(len(causes)) + 0.5, [fill(cause, 24) for cause in causes])
+            ax.set_xticks(np.arange(len(effects)) + 0.5, [brief(effect) for effect in effects], **tilt)
+            ax.set_yticks(np.arange(len(causes)) + 0.5, [brief(cause) for cause in causes])
             ax.set(title=f"{str(method).capitalize()}: {way}", ylim=(len(causes), 0), frame_on=False)
             ax.tick_params(length=0)
     figure.colorbar(mesh, ax=axes, label="Cross-map skill ρ", shrink=0.7)
     return figure
+
+
+def brief(name: str) -> str:
+    """The tables give long names in full."""
+    return name if len(name) <= 24 else f"{name[:15]}…{name[-8:]}"
 
 
 def _top(links: pd.DataFrame) -> float:
@@ -72,7 +77,8 @@ def convergence(curves: pd.DataFrame, pairs: Pairs) -> Figure:
         )
         ax.plot(curve["library"], curve["rho"], "o-", color=colour, markersize=2.5)
         ax.set_xscale("log")
-        ax.xaxis.set_major_formatter("{x:,.0f}")
+        ticks = curve["library"].iloc[[0, len(curve) // 2, -1]]
+        ax.set_xticks(ticks, [f"{size:,}" for size in ticks])
         ax.minorticks_off()
     return figure
 
@@ -90,7 +96,7 @@ def lag_scan(scans: pd.DataFrame, pairs: Pairs, unit: str) -> Figure:
 def _pair_panels(pairs: Pairs, x_label: str) -> tuple[Figure, Any]:
     figure, axes = panels(len(pairs), columns=3, height=1.7 if len(pairs) > 3 else 2.4)
     for ax, (cause, effect) in zip(axes, pairs, strict=True):
-        ax.set_title(fill(f"{cause} and {effect}", 90 // min(3, len(pairs))))
+        ax.set_title(fill(f"{brief(cause)} and {brief(effect)}", 90 // min(3, len(pairs))))
     keys = [Line2D([], [], color=colour) for colour in COLOURS[:2]]
     figure.legend(keys, ["first → second", "second → first"], loc="outside upper center", ncols=2)
     figure.supxlabel(x_label, size=8)
@@ -115,6 +121,8 @@ def pearson_against_rho(links: pd.DataFrame) -> Figure:
         ax.axline((0, 0), slope=1, color=GREY, linewidth=0.6, linestyle=":")
         ax.scatter(own["pearson"].abs(), own["rho"], s=16, c=own["verdict"].map(VERDICT_COLOURS).tolist())
         ax.set(title=str(method).capitalize(), xlabel="Pearson |r|")
+    ends = [*axes[0].get_xlim(), *axes[0].get_ylim()]
+    axes[0].set(xlim=(-0.02, max(ends)), ylim=(min(ends), max(ends)))
     axes[0].set_ylabel("Cross-map skill ρ")
     shown = {
         verdict: colour for verdict, colour in VERDICT_COLOURS.items() if verdict in set(links["verdict"])

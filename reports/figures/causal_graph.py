@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from airproof.reports.figures.causal import VERDICT_COLOURS, Pairs
+from airproof.reports.figures.causal import VERDICT_COLOURS, Pairs, brief
 from airproof.reports.figures.style import as_svg, panels
 
 Places = dict[str, tuple[float, float]]
@@ -26,7 +26,7 @@ def graph(links: pd.DataFrame, pairs: Pairs) -> Figure:
         for name, (x, y) in places.items():
             ax.plot(x, y, "o", color="black", markersize=4)
             side = -1 if x < 0 else 1
-            ax.text(x + 0.1 * side, y, fill(name, 14), ha="right" if side < 0 else "left", va="center")
+            ax.text(x + 0.1 * side, y, fill(brief(name), 14), ha="right" if side < 0 else "left", va="center")
     keys = [Line2D([], [], color=VERDICT_COLOURS[verdict], ls=edge[1]) for verdict, edge in EDGES.items()]
     figure.legend(keys, [edge[2] for edge in EDGES.values()], loc="outside lower center", ncols=2)
     return figure

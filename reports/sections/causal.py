@@ -50,7 +50,7 @@ def sections(result: CausalResult, label: Callable[[str], str] = str) -> list[Se
 
 def overview(result: CausalResult) -> list[Block]:
     picture = graph(result.links, _tested_pairs(result))
-    caption = "The links found. Thicker lines have higher skill."
+    caption = "The links found. Thicker lines have higher skill. Only the calibrated method gives verdicts."
     return [*summary(result), Figure("causal graph", caption, picture), Paragraph(LIMITS)]
 
 
@@ -77,8 +77,7 @@ def _skill(result: CausalResult, pairs: figures.Pairs) -> list[Block]:
         Figure(
             "Pearson against cross-map skill",
             "Each cause → effect link, against the correlation of the same values. The dotted line is 1:1. "
-            "A noisy linear link falls below it, since a few neighbours estimate less well than a fitted "
-            "line.",
+            "A state holds several values, so ρ can exceed |r| even where the link is linear.",
             figures.pearson_against_rho(forward if len(forward) else result.links),
         ),
     ]

@@ -74,9 +74,9 @@ def comparison_sentence(result: CausalResult) -> str:
         return f"finds a link in {found:,} of {pairs} and draws {counted(arrows, 'arrow')}"
 
     return (
-        f"The published method {tally('published')}; the calibrated one {tally('calibrated')}. "
-        "The published method also finds links between series from different years, which cannot exist, "
-        "so it is shown for comparison and gives no verdict here."
+        f"The published method {tally('published')}; the calibrated one {tally('calibrated')}. In "
+        "airproof's own tests the published method often finds links between series from different years, "
+        "which cannot exist, so it is shown for comparison and gives no verdict here."
     )
 
 
@@ -86,8 +86,8 @@ def ranking_sentence(ranking: pd.DataFrame) -> str:
     if changed.empty:
         return "The order of the causes is the same at every E."
     new_first = ranking.loc[~ranking["same_first"], "effect"]
-    first = f"so does the first for {listed(new_first)}" if len(new_first) else "the first stays first"
-    return f"The order of the causes changes with E for {listed(changed)}; {first}."
+    first = f"changes for {listed(new_first)}" if len(new_first) else "stays the same"
+    return f"The order of the causes changes with E for {listed(changed)}. The strongest cause {first}."
 
 
 def agreement_sentence(result: CausalResult) -> str:

@@ -167,3 +167,14 @@ def test_bad_settings(planted, run, options, words):
 def test_the_settings_import_no_numba():
     code = "import sys, airproof.validation.causal; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-I", "-c", code]).returncode == 0
+
+
+def test_the_noise_that_breaks_ties_is_not_that_of_data_simulated_from_the_same_seed(planted, run):
+    frame = planted(seed=0)
+    assert run(frame.assign(no2=frame.index == 700), seed=0).links["rho"][0] < 0.2
+
+
+def test_sites_that_were_not_named_are_refused_and_repeated_rows_are_not(planted, run):
+    with pytest.raises(InputError, match="name the site column"):
+        run(pd.concat([planted(400), planted(400, seed=1)]))
+    pd.testing.assert_frame_equal(run(pd.concat([planted(400)] * 2)).links, run(planted(400)).links)

@@ -38,7 +38,7 @@ class Grid:
 def on_grid(frame: pd.DataFrame, names: Sequence[str]) -> Grid:
     """Lay out the named columns of a checked table."""
     _check_columns(frame, names)
-    frame = frame[frame[list(names)].notna().any(axis=1)]
+    frame = _one_row_each(frame, names)
     step = _regular_step(frame[TIME])
     first, last = frame[TIME].min(), frame[TIME].max()
     site_of_row, sites = pd.factorize(frame[SITE] if SITE in frame else np.full(len(frame), ""), sort=True)
@@ -64,6 +64,17 @@ def _check_columns(frame: pd.DataFrame, names: Sequence[str]) -> None:
             raise InputError(f"There is no column {name!r}. {suggest(name, frame.columns)}")
         if not pd.api.types.is_numeric_dtype(frame[name]):
             raise InputError(f"Column {name!r} does not hold numbers, so it cannot be a cause or an effect.")
+
+
+def _one_row_each(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    keys = [key for key in (SITE, TIME) if key in frame]
+    frame = frame[[*keys, *names]].dropna(subset=names, how="all").drop_duplicates()
+    if len(repeated := frame.loc[frame.duplicated(keys), TIME]):
+        raise InputError(
+            f"Several rows have the time {repeated.iloc[0]}, with different values. "
+            "If they are from different sites, name the site column; if not, keep one or average them."
+        )
+    return frame
 
 
 def _regular_step(times: pd.Series) -> pd.Timedelta:

@@ -12,6 +12,7 @@ from airproof.validation.causal.neighbours import nearest, spatial_order
 from airproof.validation.causal.surrogates import Batch
 
 TIE_BREAK = 1e-7  # in standard deviations
+TIE_STREAM = 0x71E5  # or data simulated from the same seed would be the very noise that breaks the ties
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ class Embedder:
         known = self.series[~np.isnan(self.series)]
         if len(np.unique(known)) == len(known):
             return self.series
-        noise = np.random.default_rng(self.seed).standard_normal(self.series.shape)
+        noise = np.random.default_rng([self.seed, TIE_STREAM]).standard_normal(self.series.shape)
         return np.asarray(self.series + TIE_BREAK * known.std() * noise)
 
     def complete(self, dimension: int) -> Array:
