@@ -87,4 +87,6 @@ def _unpack(value: Any) -> Any:
         return {name: _unpack(item) for name, item in value.items()}
     if isinstance(value, list):
         return [_unpack(item) for item in value]
-    return value if value is None else np.array(value, dtype=object if isinstance(value, tuple) else float)
+    if isinstance(value, array):
+        return np.where(np.isnan(value), np.nan, value)  # R's NA is a signalling NaN, which makes casts warn
+    return value if value is None else np.array(value, dtype=object)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import count
 from string import ascii_uppercase
 from typing import Any
@@ -22,7 +22,9 @@ def lay_out(document: Document) -> Layout:
 
     def placed(block: Block) -> dict[str, Any]:
         kind = type(block).__name__
-        fields = {"kind": kind.lower(), **asdict(block)}
+        fields = {"kind": kind.lower(), **vars(block)}
+        if isinstance(block, Table):
+            fields["numeric"] = list(block.numeric)
         if isinstance(block, Table | Figure):
             seen[kind] += 1
             fields["label"] = f"{kind} {seen[kind]}"

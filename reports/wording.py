@@ -57,3 +57,7 @@ def duration(length: pd.Timedelta) -> str:
         if length % pd.Timedelta(size) == pd.Timedelta(0):
             return counted(length // pd.Timedelta(size), unit)
     return f"{length.total_seconds():g} seconds"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

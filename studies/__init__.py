@@ -1,1 +1,6 @@
-"""."""
+"""The study format, its runner, and the built-in studies."""
+
+from airproof.studies.loading import BUILT_IN, load_study
+from airproof.studies.runner import run_study
+
+__all__ = ["BUILT_IN", "load_study", "run_study"]

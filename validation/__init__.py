@@ -1,1 +1,33 @@
-"""."""
+"""Validate a model, or predictions made elsewhere. Each analysis is also a function of its own."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from airproof.validation.friedman import friedman_test
+    from airproof.validation.given import score
+    from airproof.validation.plain import calibration_curves, compare_models, metrics
+    from airproof.validation.result import Result
+    from airproof.validation.validating import validate
+
+# Loaded on first use, so that a command pays only for the part that it needs.
+_HOMES = {
+    "Result": "result",
+    "calibration_curves": "plain",
+    "compare_models": "plain",
+    "friedman_test": "friedman",
+    "metrics": "plain",
+    "score": "given",
+    "validate": "validating",
+}
+__all__ = ["Result", "calibration_curves", "compare_models", "friedman_test", "metrics", "score", "validate"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

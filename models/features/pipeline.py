@@ -54,7 +54,7 @@ class Pipeline:
         self._sheets = Memo(6)
         sheet = self._sheet(None, Safeguards())
         self.usable: Mask = ~(np.isnan(sheet.numbers(target)) & self.rows[target].isna().to_numpy())
-        self.groups, self.flags = sheet.groups, sheet.flags()
+        self.groups, self.flags, self.from_target = sheet.groups, sheet.flags(), sheet.from_target
         self.changes = (*self.plan.validated.changes, *sheet.changes)
         self.applied = tuple(step for step in steps if step not in self.plan.failures)
         absent = [name for name in sheet.expand(predictors) if name not in sheet]

@@ -1,0 +1,82 @@
+"""From a result to its document: which sections there are, and in what order."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from airproof.reports.document import Block, Document, Heading, Section
+from airproof.reports.sections import study
+from airproof.reports.sections.calibration import calibration_section
+from airproof.reports.sections.claims import claims_sections
+from airproof.reports.sections.comparison import comparison_section
+from airproof.reports.sections.gap_filling import collinearity_section, gap_filling_section
+from airproof.reports.sections.leaks import leak_section
+from airproof.reports.sections.provenance import provenance_section
+from airproof.reports.sections.scores import scores_section
+from airproof.reports.sections.setup import data_section, departures_section
+from airproof.reports.sections.subsets import all_scores_section, subsets_section
+from airproof.reports.sections.summary import summary
+from airproof.reports.view import View
+from airproof.validation.result import Result
+
+# For each kind of analysis, in the order of the report: its sections, and its sentence for page one.
+SECTIONS: dict[str, Callable[[View, Any], list[Section]]] = {
+    "waterfall": study.waterfall_sections,
+    "weight_grid": study.weight_grid_sections,
+    "importance": study.importance_sections,
+    "annual_means": study.annual_means_sections,
+    "gap_filling": lambda view, found: [gap_filling_section(found.result)],
+    "collinearity": lambda view, found: [collinearity_section(found.result, view.target)],
+}
+FINDINGS: dict[str, Callable[[View, Any], str]] = {}
+
+
+def compose(result: Result) -> Document:
+    """The first target has the main text, and each further one an appendix."""
+    about = result.about
+    first, *others = views = [View(about, found) for found in result.targets]
+    analyses = {**first.found.analyses, **result.analyses}
+    leaks = {
+        (view.target, protocol): one
+        for view in views
+        for protocol, one in view.found.leaks.items()
+        if one.features
+    }
+    sections = [
+        *claims_sections(result),
+        *_of_target(first, analyses),
+        *([leak_section(leaks)] if leaks else []),
+        departures_section(result),
+        *(_as_one_appendix(view.target, _of_target(view, view.found.analyses)) for view in others),
+        data_section(first),
+        provenance_section(result.provenance),
+    ]
+    findings = [finding(first, analyses[kind]) for kind, finding in FINDINGS.items() if kind in analyses]
+    subtitle = (
+        f"Against: {about.citation}" if about.citation else f"airproof report, {result.provenance.created}"
+    )
+    return Document(
+        about.title, subtitle, summary(result, views, findings), [one for one in sections if one.blocks]
+    )
+
+
+def _of_target(view: View, analyses: Any) -> list[Section]:
+    return [
+        scores_section(view),
+        subsets_section(view),
+        comparison_section(view),
+        calibration_section(view),
+        *(
+            section
+            for kind, sections in SECTIONS.items()
+            if kind in analyses
+            for section in sections(view, analyses[kind])
+        ),
+        *([all_scores_section(view)] if len(view.found.held_out) > 1 else []),
+    ]
+
+
+def _as_one_appendix(title: str, sections: Sequence[Section]) -> Section:
+    blocks: list[Block] = [
+        block for one in sections if one.blocks for block in (Heading(one.title), *one.blocks)
+    ]
+    return Section(title, blocks, appendix=True)

@@ -1,0 +1,95 @@
+"""From a study to its result."""
+
+from dataclasses import replace
+
+from airproof.data.catalogue import CATALOGUE
+from airproof.data.table import Table
+from airproof.models.features import Pipeline
+from airproof.runtime.errors import InputError, suggest
+from airproof.runtime.store import Store
+from airproof.studies.data_sets import load_data
+from airproof.studies.loading import Plan
+from airproof.validation.baselines import LABELS
+from airproof.validation.claims import Circumstances, judge
+from airproof.validation.experiment import Experiment, leak_failures, scheme_texts
+from airproof.validation.harness import Harness
+from airproof.validation.provenance import record_provenance
+from airproof.validation.result import About, Departure, Result, TargetResult
+
+
+def run_study(plan: Plan, *, table: Table | None = None, store: Store | None = None) -> Result:
+    """With a `store`, finished fits are reused and new ones kept."""
+    study, table = plan.study, table or load_data(plan)
+    targets = [target for target in study.targets if target in table.frame]
+    found = [_run_target(plan, table, target, store, first=target == targets[0]) for target in targets]
+    absent = [
+        (f"the target {name}", "The data has no such column.")
+        for name in study.targets
+        if name not in targets
+    ]
+    skipped = [(f"“{name}”", "The settings for this data leave it out.") for name in plan.data.skip]
+    shared = {one.kind for one in study.analyses.values() if one.across_targets} & set(found[0].analyses)
+    across = {kind: one for kind, one in found[0].analyses.items() if kind in shared}
+    own = {kind: one for kind, one in found[0].analyses.items() if kind not in shared}
+    found[0] = replace(found[0], analyses=own, not_run=[*absent, *skipped, *found[0].not_run])
+    settings = {"data": plan.data_name, "profile": plan.profile, "study": _settings(plan)}
+    used_r = any(one.calibrations for one in found)
+    provenance = record_provenance(seed=study.seed, settings=settings, sources=table.sources, used_r=used_r)
+    failures = [failure for one in found for failure in leak_failures(one)]
+    result = Result(_about(plan, table), found, provenance, across, failures=failures)
+    return replace(result, claims=judge(study.claims, result.tables(), _circumstances(plan)))
+
+
+def _run_target(plan: Plan, table: Table, target: str, store: Store | None, *, first: bool) -> TargetResult:
+    study, skip = plan.study, plan.data.skip
+    for name in skip:
+        if name not in (known := [*study.schemes, *study.analyses]):
+            raise InputError(f"`skip` names {name!r}, which is no scheme or analysis. {suggest(name, known)}")
+    analyses = [
+        one for name, one in study.analyses.items() if name not in skip and (first or not one.across_targets)
+    ]
+    schemes = list(study.schemes.values())
+    experiment = Experiment(schemes, study.protocols, analyses, study.lead, study.ranked, study.bands, skip)
+    pipeline = Pipeline(table, target=target, predictors=study.predictors, steps=study.steps, seed=study.seed)
+    return experiment.run(table, Harness(pipeline, list(study.models.values()), seed=study.seed, store=store))
+
+
+def _settings(plan: Plan) -> dict[str, object]:
+    """Without folders: a result is sent to others."""
+    private = {"models": {"__all__": {"folder"}}, "steps": {"__all__": {"folder"}}}
+    settings = plan.study.model_dump(mode="json", exclude={"claims": True, "quick": True, **private})
+    return settings | {"data": settings["data"][plan.data_name]}
+
+
+def _circumstances(plan: Plan) -> Circumstances:
+    study = plan.study
+    protocol = "published" if "published" in study.protocols else "strict"
+    defaults = {"target": study.targets[0], "protocol": protocol, "subset": "all"}
+    as_written = plan.profile == "full" and not plan.changes
+    return Circumstances(study.name, plan.data_name, plan.data.papers_own, as_written, defaults)
+
+
+def _about(plan: Plan, table: Table) -> About:
+    study, data = plan.study, plan.data
+    entry = CATALOGUE.get(data.catalogue or "")
+    return About(
+        title=study.title or f"Validation of {study.name}",
+        data=plan.data_name,
+        labels=LABELS | {name: model.shown for name, model in study.models.items()} | study.labels,
+        units=table.units,
+        schemes=scheme_texts(list(study.schemes.values())),
+        study=study.name,
+        citation=study.citation,
+        data_description=data.description or (entry.description if entry else ""),
+        data_notes=[*([f"Source: {entry.credit}."] if entry else []), *table.notes],
+        own_data=data.papers_own,
+        profile=plan.profile,
+        cuts=[(change.key, _shown(change.written), _shown(change.used)) for change in plan.changes],
+        departures=[Departure(one.text, one.basis) for one in study.departures],
+    )
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_shown, value))
+    return "no limit" if value is None else str(value)

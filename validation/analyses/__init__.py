@@ -1,0 +1,16 @@
+"""The analyses that a study file can ask for, beside those that always run."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from airproof.validation.analyses.annual_means import AnnualMeans
+from airproof.validation.analyses.importance import Importance
+from airproof.validation.analyses.preparation import Collinearity, GapFilling
+from airproof.validation.analyses.waterfall import Waterfall
+from airproof.validation.analyses.weight_grid import WeightGrid
+
+AnyAnalysis = Annotated[
+    AnnualMeans | Collinearity | GapFilling | Importance | Waterfall | WeightGrid,
+    Field(discriminator="kind"),
+]
