@@ -58,9 +58,7 @@ def score(
 
     check_folder(out)
     columns = [observed, *predicted]
-    options = reading.options(
-        site=site or False, time=(time[0] if len(time) == 1 else time) if time else False
-    )
+    options = reading.options(site=site or False, time=(time[0] if len(time) == 1 else time) if time else False)
     table = read([file], options, columns=columns, numeric=columns).table
     result = score_given(table, observed, predicted, unit=units, pollutant=pollutant, bands=band, seed=seed)
     print(*brief(result), f"Report: {write(result, out)}", sep="\n  ")

@@ -11,9 +11,7 @@ def setup() -> None:
     from airproof.runtime.java import java_program
 
     versions = call("gam", "versions")
-    print(
-        f"R {versions['R'][0]} with mgcv {versions['mgcv'][0]}: {'your own' if has_own_r() else MANAGED_R.prefix}"
-    )
+    print(f"R {versions['R'][0]} with mgcv {versions['mgcv'][0]}: {'your own' if has_own_r() else MANAGED_R.prefix}")
     print(f"Java: {java_program()}")
     for environment in (SPACETIME, OPENAIR):
         print(f"{environment.title.capitalize()}: {environment.ensure()}")

@@ -20,12 +20,8 @@ class Encode(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         numeric = X.select_dtypes(["number", "bool"]).astype(float)
         counts = {name: _as_text(X[name]).value_counts().sort_index() for name in X if name not in numeric}
         most = MOST_ONE_HOT_COLUMNS if self.text == "one_hot" else None
-        self.categories_ = {
-            name: n.nlargest(most or len(n)).index.sort_values() for name, n in counts.items()
-        }
-        self.typical_ = (
-            {name: column.dropna().median() for name, column in numeric.items()} if self.impute else {}
-        )
+        self.categories_ = {name: n.nlargest(most or len(n)).index.sort_values() for name, n in counts.items()}
+        self.typical_ = {name: column.dropna().median() for name, column in numeric.items()} if self.impute else {}
         self.commonest_ = {name: X[name].mode().iloc[0] for name, n in counts.items() if len(n)}
         return self
 

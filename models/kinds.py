@@ -4,8 +4,25 @@ from typing import Annotated
 
 from pydantic import Field
 
+from airproof.models.h2o_models import H2OBoosting, H2OForest, H2ONetwork, H2OStack
+from airproof.models.sklearn_models import GradientBoosting, Network
+from airproof.models.stacking import Stack
 from airproof.models.blend import Blend
 from airproof.models.learners import Linear, RandomForest, XGBoost
 from airproof.models.own import Own
 
-AnyModel = Annotated[Linear | RandomForest | XGBoost | Blend | Own, Field(discriminator="kind")]
+AnyModel = Annotated[
+    H2OForest
+    | H2OBoosting
+    | H2ONetwork
+    | H2OStack
+    | GradientBoosting
+    | Network
+    | Stack
+    | Linear
+    | RandomForest
+    | XGBoost
+    | Blend
+    | Own,
+    Field(discriminator="kind"),
+]

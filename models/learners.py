@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from airproof.models.base import Learner
+from airproof.models.tuning import Tunable
 from airproof.runtime.parallel import threads
 
 
@@ -20,7 +21,7 @@ class Linear(Learner):
         return encoded(LeastSquares(), "one_hot", impute=True)
 
 
-class RandomForest(Learner):
+class RandomForest(Tunable):
     kind: Literal["random_forest"] = "random_forest"
     trees: int = Field(500, ge=1)
     depth: int | None = Field(None, ge=1)

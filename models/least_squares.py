@@ -19,9 +19,7 @@ class LeastSquares(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         axes = axes[sizes > 1e-8 * sizes.max(initial=0)]
         self.coef_ = np.zeros(values.shape[1])
         if len(axes):
-            self.coef_[varies] = (
-                OLS(target - target.mean(), standard @ axes.T).fit().params @ axes / spreads[varies]
-            )
+            self.coef_[varies] = OLS(target - target.mean(), standard @ axes.T).fit().params @ axes / spreads[varies]
         self.intercept_ = float(target.mean() - means @ self.coef_)
         return self
 

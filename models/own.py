@@ -49,9 +49,7 @@ class Own(Learner):
         given = self.estimator
         if isinstance(given, str):
             given = self._call(given)
-        if isinstance(given, type) or not all(
-            callable(getattr(given, name, None)) for name in ("fit", "predict")
-        ):
+        if isinstance(given, type) or not all(callable(getattr(given, name, None)) for name in ("fit", "predict")):
             raise InputError(
                 f"The model {self.name!r} is {given!r}, which is not an estimator. "
                 "Give an object with `fit` and `predict`, such as `Ridge()`."

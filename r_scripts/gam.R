@@ -11,7 +11,6 @@ fit_spline <- function(x, y, k) {
   list(
     knots = smooth$xp,
     basis = t(basis),
-    coefficients = coef(fit),
     penalty = penalty,
     scale = fit$sig2,
     edf = sum(fit$edf[-1])

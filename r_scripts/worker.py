@@ -59,7 +59,7 @@ def serve() -> None:
         ("airproof", "--quiet", "--no-save", "--no-restore", "--no-init-file")
     )
     rinterface.initr()
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         pickle.dump(answer(rinterface, *pickle.load(sys.stdin.buffer)), replies)
         replies.flush()
 

@@ -22,7 +22,5 @@ def brief(result: Result) -> list[str]:
 
 def write_index(folder: Path, briefs: Mapping[str, list[str]]) -> Path:
     """`briefs` is keyed by the name of each study's folder."""
-    (folder / "index.html").write_text(
-        render_template("index.html", title="airproof studies", studies=briefs), "utf-8"
-    )
+    (folder / "index.html").write_text(render_template("index.html", title="airproof studies", studies=briefs), "utf-8")
     return folder / "index.html"

@@ -36,10 +36,7 @@ def compose(result: Result) -> Document:
     first, *others = views = [View(about, found) for found in result.targets]
     analyses = {**first.found.analyses, **result.analyses}
     leaks = {
-        (view.target, protocol): one
-        for view in views
-        for protocol, one in view.found.leaks.items()
-        if one.features
+        (view.target, protocol): one for view in views for protocol, one in view.found.leaks.items() if one.features
     }
     sections = [
         *claims_sections(result),
@@ -51,12 +48,8 @@ def compose(result: Result) -> Document:
         provenance_section(result.provenance),
     ]
     findings = [finding(first, analyses[kind]) for kind, finding in FINDINGS.items() if kind in analyses]
-    subtitle = (
-        f"Against: {about.citation}" if about.citation else f"airproof report, {result.provenance.created}"
-    )
-    return Document(
-        about.title, subtitle, summary(result, views, findings), [one for one in sections if one.blocks]
-    )
+    subtitle = f"Against: {about.citation}" if about.citation else f"airproof report, {result.provenance.created}"
+    return Document(about.title, subtitle, summary(result, views, findings), [one for one in sections if one.blocks])
 
 
 def _of_target(view: View, analyses: Any) -> list[Section]:
@@ -76,7 +69,5 @@ def _of_target(view: View, analyses: Any) -> list[Section]:
 
 
 def _as_one_appendix(title: str, sections: Sequence[Section]) -> Section:
-    blocks: list[Block] = [
-        block for one in sections if one.blocks for block in (Heading(one.title), *one.blocks)
-    ]
+    blocks: list[Block] = [block for one in sections if one.blocks for block in (Heading(one.title), *one.blocks)]
     return Section(title, blocks, appendix=True)

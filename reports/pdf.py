@@ -11,7 +11,7 @@ def render_pdf(layout: Layout) -> bytes:
     import matplotlib
     import typst
 
-    return typst.compile(
+    return typst.compile(  # type: ignore[misc, no-any-return]
         (TEMPLATES / "report.typ").read_bytes(),
         font_paths=[Path(matplotlib.get_data_path()) / "fonts" / "ttf"],
         sys_inputs={"report": json.dumps(layout.content), "figures": json.dumps(layout.figures)},

@@ -89,7 +89,5 @@ class View:
 
     @cached_property
     def _pooled(self) -> dict[tuple[str, str, str, str], pd.Series]:
-        pooled = self.found.scores.query("subset == 'all'").set_index(
-            ["protocol", "scheme", "model", "metric"]
-        )
+        pooled = self.found.scores.query("subset == 'all'").set_index(["protocol", "scheme", "model", "metric"])
         return dict(pooled[list(NO_SCORE.index)].iterrows())

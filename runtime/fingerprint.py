@@ -35,21 +35,15 @@ def software_digest(*layers: str) -> str:
     """Of Python, every installed library's version, and our own files in these layers."""
     libraries = sorted((str(library.name), library.version) for library in distributions())
     files = (path for layer in layers for path in (PACKAGE / layer).rglob("*.*") if path.suffix != ".pyc")
-    return digest(
-        sys.version, libraries, files_digest(path for path in files if "__pycache__" not in path.parts)
-    )
+    return digest(sys.version, libraries, files_digest(path for path in files if "__pycache__" not in path.parts))
 
 
 def user_code_digest() -> str:
     """Of every loaded module that is no installed library, and of the Python files beside it."""
     ours = [PACKAGE / layer for layer in LAYERS]
     installed = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib", "scripts")]
-    files = (
-        vars(module).get("__file__") for module in list(sys.modules.values()) if hasattr(module, "__dict__")
-    )
+    files = (vars(module).get("__file__") for module in list(sys.modules.values()) if hasattr(module, "__dict__"))
     folders = {Path(file).parent for file in files if isinstance(file, str)}
     own = [folder for folder in folders if not any(map(folder.is_relative_to, installed + ours))]
     # A module may import its neighbours only when it runs.
-    return files_digest(
-        path for folder in own for pattern in ("*.py", "*/*.py") for path in folder.glob(pattern)
-    )
+    return files_digest(path for folder in own for pattern in ("*.py", "*/*.py") for path in folder.glob(pattern))

@@ -29,9 +29,7 @@ class Store:
         try:
             return cls(cache_folder() / "results", int(float(gigabytes) * 1e9))
         except (ValueError, OverflowError):
-            raise InputError(
-                f"AIRPROOF_CACHE_GB is {gigabytes!r}. Set it to a number of gigabytes."
-            ) from None
+            raise InputError(f"AIRPROOF_CACHE_GB is {gigabytes!r}. Set it to a number of gigabytes.") from None
 
     def get(self, key: str) -> Any:
         """None where there is no whole entry."""
@@ -57,9 +55,7 @@ class Store:
             partial.write_bytes(hashlib.sha256(content).digest() + content)
             partial.replace(self.folder / key)
         except OSError as error:
-            notice(
-                f"Could not write to the cache in {self.folder}: {error.strerror}. The run goes on without."
-            )
+            notice(f"Could not write to the cache in {self.folder}: {error.strerror}. The run goes on without.")
             with suppress(OSError):
                 partial.unlink()
 

@@ -11,13 +11,14 @@ from airproof.data.reading import read
 from airproof.data.table import SITE, TIME, Table
 from airproof.runtime.errors import InputError, suggest
 from airproof.studies.format import DataSet
+from airproof.studies.grids import grid_loader
 from airproof.studies.loading import Plan
 
 
 def load_data(plan: Plan) -> Table:
     data = plan.data
     table = catalogue.load(data.catalogue) if data.catalogue else _read_files(plan)
-    table = _with_roles(table, data)
+    table = replace(_with_roles(table, data), grid=grid_loader(plan))
     frame = _in_period(_at_sites(table.frame, data), data)
     target = next((name for name in plan.study.targets if name in frame), None)
     if target is None:
@@ -43,13 +44,9 @@ def _read_files(plan: Plan) -> Table:
     data, study = plan.data, plan.study
     named = [*study.targets, *(name for group in study.predictors.values() for name in group)]
     columns = [*data.roles.values(), *(() if plan.built_in or data.roles else named)]
-    numeric = [
-        data.roles.get(target, target) for target in study.targets if target in (*data.roles, *columns)
-    ]
+    numeric = [data.roles.get(target, target) for target in study.targets if target in (*data.roles, *columns)]
     uses_any_column = any(step.kind == "custom" for step in study.steps)
-    only = (
-        None if uses_any_column or not data.roles else [name for name in columns if name not in (SITE, TIME)]
-    )
+    only = None if uses_any_column or not data.roles else [name for name in columns if name not in (SITE, TIME)]
     table = read(data_files(plan), data.read_options(), columns=only, numeric=numeric).table
     for name in columns:
         if name not in table.frame:
@@ -94,6 +91,4 @@ def _well_covered(table: Table, target: str, coverage: float) -> Table:
     if not len(kept := shares.index[shares > coverage]):
         raise InputError(f"No site has over {coverage:.0%} of its {target} values. Lower `coverage`.")
     note = f"Of {len(shares)} sites, the {len(kept)} with over {coverage:.0%} of their values in the period are used."
-    return replace(
-        table, frame=frame[frame[SITE].isin(kept)].reset_index(drop=True), notes=(*table.notes, note)
-    )
+    return replace(table, frame=frame[frame[SITE].isin(kept)].reset_index(drop=True), notes=(*table.notes, note))

@@ -6,9 +6,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from airproof.data.reading import ReadOptions
+from airproof.data.resampling import CoarseField
 from airproof.models.features import Step
 from airproof.models.kinds import AnyModel
 from airproof.runtime.errors import suggest
+from airproof.runtime.h2o_cluster import Cluster
 from airproof.runtime.settings import Settings
 from airproof.validation.analyses import AnyAnalysis
 from airproof.validation.claims import Claim
@@ -29,6 +31,8 @@ class DataSet(ReadOptions):
     papers_own: bool = False
     roles: dict[str, str] = Field(default_factory=dict)  # role -> column
     units: dict[str, str] = Field(default_factory=dict)  # by role
+    grid: str | None = None  # a file of cells to map, in place of the catalogue's
+    fields: list[CoarseField] = Field(default_factory=list)  # further predictors for that grid
     period: tuple[date, date] | None = None
     sites: list[str] | None = None
     coverage: float = Field(0, ge=0, le=1)  # keep the sites with this share of the first target in the period
@@ -56,7 +60,7 @@ class Gate(Settings):
     """A number may move by `tolerance` times its scale. `tolerances` sets others, by patterns on its name."""
 
     baseline: str | None = None
-    tolerance: float = Field(0.002, ge=0)
+    tolerance: float = Field(default=0.002, ge=0)
     tolerances: dict[str, float] = Field(default_factory=dict)
 
 
@@ -96,6 +100,7 @@ class Study(Settings):
     claims: list[Claim] = Field(default_factory=list)
     quick: dict[str, Any] = Field(default_factory=dict)
     gate: Gate = Gate()
+    h2o: Cluster = Cluster()
 
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
@@ -112,9 +117,7 @@ class Study(Settings):
         for key, names, known in uses:
             for name in names or ():
                 if name is not None and name not in known:
-                    raise ValueError(
-                        f"{key} names {name!r}, which the study does not have. {suggest(name, known)}"
-                    )
+                    raise ValueError(f"{key} names {name!r}, which the study does not have. {suggest(name, known)}")
         return self
 
     @model_validator(mode="after")

@@ -20,7 +20,9 @@ Numbers = dict[str, tuple[float, float]]  # name -> value, and the scale that it
 
 def gated_numbers(result: Result) -> Numbers:
     """Each pooled score with its interval and rows, each paired difference, calibration and claimed number."""
-    tables, numbers = result.tables(), {}
+    tables = result.tables()
+    numbers: Numbers = {}
+    key: tuple[str, ...]
     pooled = tables["scores"].query("subset == 'all'")
     errors = pooled[pooled["metric"] == "rmse"].set_index(KEY)["value"].to_dict()
     for row in pooled.itertuples():

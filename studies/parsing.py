@@ -24,9 +24,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}. Correct that line.") from None
     if isinstance(version := content.get("format"), int) and version > FORMAT:
-        raise InputError(
-            f"{path} has format {version}, and this airproof reads up to {FORMAT}. Upgrade airproof."
-        )
+        raise InputError(f"{path} has format {version}, and this airproof reads up to {FORMAT}. Upgrade airproof.")
     return content
 
 
@@ -48,9 +46,7 @@ def _in_words(error: ErrorDetails, kind: type[BaseModel], content: dict[str, Any
             return f"the key {key!r} is missing. Add it."
         case "union_tag_invalid":
             kinds = context["expected_tags"].replace("'", "").split(", ")
-            return (
-                f"{key} has the unknown kind {context['tag']!r}. Set `kind`. {suggest(context['tag'], kinds)}"
-            )
+            return f"{key} has the unknown kind {context['tag']!r}. Set `kind`. {suggest(context['tag'], kinds)}"
         case "union_tag_not_found":
             return f"{key} has no `kind`. Add it."
         case "value_error":
@@ -76,14 +72,8 @@ def _key(error: ErrorDetails, content: Any) -> str:
 def _keys_at(kind: type[BaseModel], place: tuple[int | str, ...]) -> list[str]:
     candidates = [kind]
     for part in place:
-        fields = [
-            one.model_fields[part] for one in candidates if isinstance(part, str) and part in one.model_fields
-        ]
-        tagged = [
-            one
-            for one in candidates
-            if "kind" in one.model_fields and one.model_fields["kind"].default == part
-        ]
+        fields = [one.model_fields[part] for one in candidates if isinstance(part, str) and part in one.model_fields]
+        tagged = [one for one in candidates if "kind" in one.model_fields and one.model_fields["kind"].default == part]
         inner = [found for field in fields for found in _classes_in(field.annotation)]
         candidates = tagged if tagged and len(candidates) > 1 else inner or candidates
     return list(dict.fromkeys(name for one in candidates for name in one.model_fields))

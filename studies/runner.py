@@ -5,6 +5,7 @@ from dataclasses import replace
 from airproof.data.catalogue import CATALOGUE
 from airproof.data.table import Table
 from airproof.models.features import Pipeline
+from airproof.models.h2o_models import on_cluster
 from airproof.runtime.errors import InputError, suggest
 from airproof.runtime.store import Store
 from airproof.studies.data_sets import load_data
@@ -22,13 +23,9 @@ def run_study(plan: Plan, *, table: Table | None = None, store: Store | None = N
     study, table = plan.study, table or load_data(plan)
     targets = [target for target in study.targets if target in table.frame]
     found = [_run_target(plan, table, target, store, first=target == targets[0]) for target in targets]
-    absent = [
-        (f"the target {name}", "The data has no such column.")
-        for name in study.targets
-        if name not in targets
-    ]
+    absent = [(f"the target {name}", "The data has no such column.") for name in study.targets if name not in targets]
     skipped = [(f"“{name}”", "The settings for this data leave it out.") for name in plan.data.skip]
-    shared = {one.kind for one in study.analyses.values() if one.across_targets} & set(found[0].analyses)
+    shared: set[str] = {one.kind for one in study.analyses.values() if one.across_targets}
     across = {kind: one for kind, one in found[0].analyses.items() if kind in shared}
     own = {kind: one for kind, one in found[0].analyses.items() if kind not in shared}
     found[0] = replace(found[0], analyses=own, not_run=[*absent, *skipped, *found[0].not_run])
@@ -45,13 +42,13 @@ def _run_target(plan: Plan, table: Table, target: str, store: Store | None, *, f
     for name in skip:
         if name not in (known := [*study.schemes, *study.analyses]):
             raise InputError(f"`skip` names {name!r}, which is no scheme or analysis. {suggest(name, known)}")
-    analyses = [
-        one for name, one in study.analyses.items() if name not in skip and (first or not one.across_targets)
-    ]
+    analyses = [one for name, one in study.analyses.items() if name not in skip and (first or not one.across_targets)]
     schemes = list(study.schemes.values())
     experiment = Experiment(schemes, study.protocols, analyses, study.lead, study.ranked, study.bands, skip)
     pipeline = Pipeline(table, target=target, predictors=study.predictors, steps=study.steps, seed=study.seed)
-    return experiment.run(table, Harness(pipeline, list(study.models.values()), seed=study.seed, store=store))
+    return experiment.run(
+        table, Harness(pipeline, on_cluster(study.models.values(), study.h2o), seed=study.seed, store=store)
+    )
 
 
 def _settings(plan: Plan) -> dict[str, object]:

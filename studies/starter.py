@@ -62,9 +62,7 @@ def _choices(table: Table, target: str) -> dict[str, Any]:
     predictors = [name for name in measured if name not in (target, SITE, TIME, *left_out)]
     times, sites = (measured[key].nunique() if key in measured else 0 for key in (TIME, SITE))
     if not predictors and times < 2:
-        raise InputError(
-            f"The data has nothing to predict {target!r} from: no other usable column, and no times."
-        )
+        raise InputError(f"The data has nothing to predict {target!r} from: no other usable column, and no times.")
     return {
         "predictors": predictors,
         "left_out": left_out,
@@ -88,7 +86,7 @@ def _unfit_predictors(frame: pd.DataFrame, target: str) -> dict[str, str]:
         ):
             reasons[name] = "it is free text or a time"
     others = [name for name in frame if name not in (target, SITE, TIME, *reasons)]
-    keys = {key: key for key in (SITE, TIME) if key in frame}
+    keys: dict[str, Any] = {key: key for key in (SITE, TIME) if key in frame}
     for leak in scan_features(frame, target=target, features=others, **keys).findings if others else ():
         if leak.proven or leak.kind == NEAR_COPY:
             reasons.setdefault(leak.feature, f"it may give the target away ({leak.kind})")

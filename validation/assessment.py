@@ -47,7 +47,7 @@ def best_model(held_out: HeldOut) -> str:
     shared = predicted.notna().all(axis=1).to_numpy()
     rows = shared if shared.any() else slice(None)
     return min(
-        predicted, key=lambda name: pooled(held_out.observed[rows], predicted[name].to_numpy()[rows])["rmse"]
+        held_out.models, key=lambda name: pooled(held_out.observed[rows], predicted[name].to_numpy()[rows])["rmse"]
     )
 
 

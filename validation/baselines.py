@@ -19,17 +19,11 @@ def last_earlier(rows: pd.DataFrame, values: pd.Series) -> pd.Series:
     return values.groupby(sites).ffill().groupby(sites).shift()
 
 
-def trained_baselines(
-    rows: pd.DataFrame, y_train: pd.Series, history: pd.Series, test: pd.Index
-) -> pd.DataFrame:
+def trained_baselines(rows: pd.DataFrame, y_train: pd.Series, history: pd.Series, test: pd.Index) -> pd.DataFrame:
     """A site without training rows gets the mean of all; a row without an earlier value, its site's mean."""
     sites = sites_of(rows)
     means = y_train.groupby(sites[y_train.index].to_numpy()).mean()
-    site_mean = pd.Series(np.asarray(means.reindex(sites[test].to_numpy())), index=test).fillna(
-        y_train.mean()
-    )
+    site_mean = pd.Series(np.asarray(means.reindex(sites[test].to_numpy())), index=test).fillna(y_train.mean())
     if TIME not in rows:
         return pd.DataFrame({SITE_MEAN: site_mean})
-    return pd.DataFrame(
-        {PERSISTENCE: last_earlier(rows, history)[test].fillna(site_mean), SITE_MEAN: site_mean}
-    )
+    return pd.DataFrame({PERSISTENCE: last_earlier(rows, history)[test].fillna(site_mean), SITE_MEAN: site_mean})

@@ -81,7 +81,7 @@ def fit_spline(x: Floats, y: Floats, moments: Rows, seed: int = 0) -> Spline:
     inverse = np.linalg.inv(grams.sum(axis=0) + penalty)
     coefficients = inverse @ crosses.sum(axis=0)
 
-    grid = np.linspace(*np.quantile(x, [0.001, 0.999]), CURVE_POINTS)
+    grid = np.linspace(np.quantile(x, 0.001), np.quantile(x, 0.999), CURVE_POINTS)
     design = basis(grid)
     sampling = np.var(_resampled(grams, crosses, penalty, seed) @ design.T, axis=0)
     # The penalty's share of mgcv's Bayesian variance stands for the bias of smoothing.

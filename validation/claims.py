@@ -24,9 +24,7 @@ def printed_value(text: str) -> float:
 
 
 def _is_a_number(text: str) -> str:
-    if not re.fullmatch(r"[-−+]?(\d{1,3}(,\d{3})+|\d*)\.?\d*([eE]-?\d+)?%?", text) or not re.search(
-        r"\d", text
-    ):
+    if not re.fullmatch(r"[-−+]?(\d{1,3}(,\d{3})+|\d*)\.?\d*([eE]-?\d+)?%?", text) or not re.search(r"\d", text):
         raise ValueError('write the number as printed, in quotes and with a decimal point, such as "0.75"')
     return text
 
@@ -52,9 +50,7 @@ class Lookup(Settings):
         wanted = {key: value for key, value in defaults.items() if key in table} | (self.model_extra or {})
         for key in (*wanted, self.column, *([self.best.lstrip("-")] if self.best else [])):
             if key not in table:
-                raise InputError(
-                    f"The table {self.table!r} has no column {key!r}. {suggest(key, table.columns)}"
-                )
+                raise InputError(f"The table {self.table!r} has no column {key!r}. {suggest(key, table.columns)}")
         for key, value in wanted.items():
             table = table[_matches(table[key], value)]
             if table.empty:
@@ -63,23 +59,15 @@ class Lookup(Settings):
 
     def _one_of(self, rows: pd.DataFrame) -> float:
         if self.best:
-            rows = rows.sort_values(self.best.lstrip("-"), ascending=self.best[0] != "-", kind="stable").head(
-                1
-            )
+            rows = rows.sort_values(self.best.lstrip("-"), ascending=self.best[0] != "-", kind="stable").head(1)
         values = rows[self.column]
         if isinstance(self.take, str):
             value = values.agg(self.take)
         elif self.take is None and len(values) > 1:
-            varying = ", ".join(
-                name for name in rows.select_dtypes(exclude="number") if rows[name].nunique() > 1
-            )
-            raise InputError(
-                f"It matches {len(rows)} rows of {self.table!r}. Add `take`, or select by {varying}."
-            )
+            varying = ", ".join(name for name in rows.select_dtypes(exclude="number") if rows[name].nunique() > 1)
+            raise InputError(f"It matches {len(rows)} rows of {self.table!r}. Add `take`, or select by {varying}.")
         elif (self.take or 0) >= len(values):
-            raise NotRunError(
-                f"This run has {len(values)} such results, and number {(self.take or 0) + 1} is needed."
-            )
+            raise NotRunError(f"This run has {len(values)} such results, and number {(self.take or 0) + 1} is needed.")
         else:
             value = values.iloc[self.take or 0]
         if pd.isna(value):
@@ -112,9 +100,7 @@ class Claim(Settings):
     def _is_of_one_kind(self) -> Self:
         is_number = self.published is not None and self.ours is not None
         if is_number + (len(self.decreasing) > 1) + bool(self.why_not) != 1:
-            raise ValueError(
-                "give `published` with `ours`, or `decreasing` with two or more values, or `why_not`"
-            )
+            raise ValueError("give `published` with `ours`, or `decreasing` with two or more values, or `why_not`")
         return self
 
 
@@ -147,9 +133,7 @@ def _verdict(claim: Claim, tables: Tables, at: Circumstances) -> tuple[float, st
     if claim.why_not:
         raise NotRunError(claim.why_not)
     if claim.ours is None or claim.published is None:
-        values = [
-            one.find(tables, at.defaults) if isinstance(one, Lookup) else one for one in claim.decreasing
-        ]
+        values = [one.find(tables, at.defaults) if isinstance(one, Lookup) else one for one in claim.decreasing]
         holds = all(greater > less for greater, less in pairwise(values))
         steps = "".join(f" {'>' if a > b else '≤'} {b:.4g}" for a, b in pairwise(values))
         return np.nan, "holds" if holds else "fails", f"on {at.data}: {values[0]:.4g}{steps}"

@@ -75,9 +75,7 @@ class Experiment:
             reason = not_run[0][1] if not_run else "Give a scheme one of the study's protocols."
             raise InputError(f"No scheme can run. {reason}")
         skipped = [scheme.id for scheme in self.schemes if scheme not in possible]
-        return Context(
-            table, harness, requests, min(requests, key=self._preference), self.lead.model, skipped
-        )
+        return Context(table, harness, requests, min(requests, key=self._preference), self.lead.model, skipped)
 
     def _preference(self, request: Request) -> tuple[bool, bool, int]:
         kind = request.scheme.kind
@@ -109,9 +107,7 @@ class Experiment:
         leading = next(one.held_out for one in validations if one.request is context.leading)
         model = self.lead.model if self.lead.model in leading.models else None
         held_out = [one.held_out for one in validations]
-        return assess(
-            held_out, leading, model=model, ranked=self.ranked, bands=self.bands, seed=context.harness.seed
-        )
+        return assess(held_out, leading, model=model, ranked=self.ranked, bands=self.bands, seed=context.harness.seed)
 
 
 def scheme_texts(schemes: Sequence[Scheme]) -> dict[str, SchemeText]:
@@ -123,9 +119,7 @@ def leak_failures(result: TargetResult) -> list[str]:
     if not (proven := result.leaks.get("strict", Leaks()).proven):
         return []
     features = ", ".join(dict.fromkeys(leak.feature for leak in proven))
-    return [
-        f"A leak is proven under the strict protocol, so the scores of {result.target} are too good: {features}."
-    ]
+    return [f"A leak is proven under the strict protocol, so the scores of {result.target} are too good: {features}."]
 
 
 @contextmanager

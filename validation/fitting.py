@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
 import numpy as np
@@ -60,17 +60,13 @@ class Job:
 def run_job(job: Job) -> dict[str, Fit]:
     """Each fit is stored as it ends, so a killed run loses at most the fits under way."""
     fits = {}
-    stacked = {
-        name for model in job.models.values() if _stacks(model) for name in cast(Ensemble, model).members
-    }
+    stacked = {name for model in job.models.values() if _stacks(model) for name in cast(Ensemble, model).members}
     for name, key in job.keys.items():
         model = job.models[name]
         with _failure_named(model, job.where), _turn(model, job), threadpool_limits(threads(), "openmp"):
-            fits[key] = (
-                _weigh(model, job) if isinstance(model, Ensemble) else _learn(cast(Learner, model), job)
-            )
+            fits[key] = _weigh(model, job) if isinstance(model, Ensemble) else _learn(cast(Learner, model), job)
         if job.store:
-            job.store.put(key, fits[key] if model.portable else Fit(**{**vars(fits[key]), "estimator": None}))
+            job.store.put(key, fits[key] if model.portable else replace(fits[key], estimator=None))
         if name not in stacked:
             job.fitted.pop(name, None)  # a full forest can take gigabytes
     job.fitted.clear()

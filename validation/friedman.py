@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from itertools import permutations
 from math import factorial
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from airproof.runtime.errors import InputError, NotRunError
 from airproof.validation.bootstrap import Floats
@@ -90,15 +92,14 @@ def _exact_p(ranks: Floats) -> float | None:
     models, base = doubled.shape[1], int(doubled.max(axis=1).sum()) + 1
     if models > 8 or base**models > 2**62:
         return None
-    sums, chances = np.sort(doubled[:1]), np.ones(1)
+    sums = np.sort(doubled[:1])
+    chances: NDArray[Any] = np.ones(1)
     for block in doubled[1:]:
         orders = np.array(list(set(permutations(block))))
         if len(sums) * len(orders) > LARGEST_EXACT_STEP:
             return None
         reached = np.sort((sums[:, None] + orders).reshape(-1, models))
-        _, first, state = np.unique(
-            reached @ base ** np.arange(models), return_index=True, return_inverse=True
-        )
+        _, first, state = np.unique(reached @ base ** np.arange(models), return_index=True, return_inverse=True)
         sums, chances = reached[first], np.bincount(state, np.repeat(chances / len(orders), len(orders)))
     return min(1.0, float(chances[(sums**2).sum(axis=1) >= (doubled.sum(axis=0) ** 2).sum()].sum()))
 

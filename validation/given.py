@@ -77,21 +77,15 @@ def score_given(
         "pollutant": pollutant,
         "bands": bands,
     }
-    provenance = record_provenance(
-        seed=seed, settings=settings, sources=table.sources, used_r=bool(found.calibrations)
-    )
+    provenance = record_provenance(seed=seed, settings=settings, sources=table.sources, used_r=bool(found.calibrations))
     return Result(about, [found], provenance)
 
 
-def given_predictions(
-    table: Table, observed: str, models: Sequence[str], *, baselines: bool = True
-) -> HeldOut:
+def given_predictions(table: Table, observed: str, models: Sequence[str], *, baselines: bool = True) -> HeldOut:
     """The rows that have an observed value and at least one prediction."""
     frame = table.frame
     if not models or len({observed, *models}) <= len(models):
-        raise InputError(
-            "Name one or more predicted columns, each once, and none of them the observed column."
-        )
+        raise InputError("Name one or more predicted columns, each once, and none of them the observed column.")
     check_varies(frame[observed], observed)
     for model in models:
         if (pairs := (frame[observed].notna() & frame[model].notna()).sum()) < FEWEST_ROWS:
@@ -132,16 +126,10 @@ def _common_unit(table: Table, columns: Sequence[str], declared: str | None) -> 
 def _notes(frame: pd.DataFrame, observed: str, models: Sequence[str]) -> list[str]:
     unmeasured = frame[observed].isna()
     gaps = {model: int((frame[model].isna() & ~unmeasured).sum()) for model in models}
-    notes = (
-        [f"Rows without an observed value are left out: {unmeasured.sum():,}."] if unmeasured.any() else []
-    )
+    notes = [f"Rows without an observed value are left out: {unmeasured.sum():,}."] if unmeasured.any() else []
     notes += [
-        f"Rows without a prediction from {model} are left out of its scores: {n:,}."
-        for model, n in gaps.items()
-        if n
+        f"Rows without a prediction from {model} are left out of its scores: {n:,}." for model, n in gaps.items() if n
     ]
     if len(models) > 1 and any(gaps.values()):
-        notes.append(
-            "The models' own scores are thus on different rows. The tests use the rows that they share."
-        )
+        notes.append("The models' own scores are thus on different rows. The tests use the rows that they share.")
     return notes

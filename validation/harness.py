@@ -109,9 +109,7 @@ class Harness:
         if request.models is not None:
             return list(request.models)
         return [
-            name
-            for name, model in self.models.items()
-            if request.scheme.id in (model.schemes or [request.scheme.id])
+            name for name, model in self.models.items() if request.scheme.id in (model.schemes or [request.scheme.id])
         ]
 
     def _with_members(self, names: Collection[str]) -> list[str]:
@@ -122,9 +120,7 @@ class Harness:
     def _fingerprint(self, name: str) -> str:
         model = self.models[name]
         members = [self._fingerprint(member) for member in getattr(model, "members", ())]
-        return digest(
-            model.fingerprint(), members, software_digest("models", "runtime") if self.store else ""
-        )
+        return digest(model.fingerprint(), members, software_digest("models", "runtime") if self.store else "")
 
     def _job(
         self,
@@ -139,9 +135,7 @@ class Harness:
         built = [self.pipeline.build(fold, _safeguards(requests[position])) for position, fold in parts]
         X, y, held_out = built[0].X_train, built[0].y_train, [data.X_test for data in built]
         if len(y) < 2:
-            raise InputError(
-                f"There is no measured target to train on in {where}. Use fewer folds, or more data."
-            )
+            raise InputError(f"There is no measured target to train on in {where}. Use fewer folds, or more data.")
         training_rows = self._places.iloc[y.index]
         data_key = digest(X, y, training_rows, *held_out, scheme.inner(2), self.seed)
         names = self._with_members([name for request in asked for name in self.models_of(request)])
@@ -156,9 +150,7 @@ class Harness:
             runs[position, fold.name] = FoldRun(fold, len(y), rows, baselines, keys, part, kept)
         missing = {name: key for name, key in keys.items() if not self._have(key, promised, name in keep)}
         promised.update(missing.values())
-        return Job(
-            where, scheme, training_rows, X, y, held_out, self.seed, self.models, missing, keep, self.store
-        )
+        return Job(where, scheme, training_rows, X, y, held_out, self.seed, self.models, missing, keep, self.store)
 
     def _have(self, key: str, promised: set[str], with_estimator: bool) -> bool:
         if key not in self._fits and self.store and (stored := self.store.get(key)):
@@ -173,17 +165,13 @@ class Harness:
         predicted = pd.concat(_columns(run, names) for run in runs).reset_index(drop=True)
         rows = pd.concat(run.rows for run in runs).rename_axis("row").reset_index()
         if rows.empty:
-            raise InputError(
-                f"The scheme {request.scheme.id!r} holds out no measured target. Give it more data."
-            )
+            raise InputError(f"The scheme {request.scheme.id!r} holds out no measured target. Give it more data.")
         key = (self.pipeline.target, request.protocol, request.scheme.id)
         return CrossValidation(request, HeldOut(*key, rows, predicted, tuple(runs[0].baselines)), runs)
 
 
 def _columns(run: FoldRun, names: Sequence[str]) -> pd.DataFrame:
-    return pd.DataFrame({name: run.predictions(name) for name in names}, index=run.rows.index).join(
-        run.baselines
-    )
+    return pd.DataFrame({name: run.predictions(name) for name in names}, index=run.rows.index).join(run.baselines)
 
 
 def _safeguards(request: Request) -> Safeguards:
@@ -193,10 +181,6 @@ def _safeguards(request: Request) -> Safeguards:
 def _check(pipeline: Pipeline, models: dict[str, Model]) -> None:
     check_varies(pipeline.rows[pipeline.target], pipeline.target)
     if taken := set(models) & set(LABELS):
-        raise InputError(
-            f"The name {taken.pop()!r} belongs to a baseline that is always scored. Rename the model."
-        )
+        raise InputError(f"The name {taken.pop()!r} belongs to a baseline that is always scored. Rename the model.")
     if not pipeline.groups:
-        raise InputError(
-            "There is no feature to learn from. Name predictor columns that the data has, or add lags."
-        )
+        raise InputError("There is no feature to learn from. Name predictor columns that the data has, or add lags.")

@@ -38,9 +38,7 @@ class Sums:
         self.mean_predicted: Floats = (p + centres) / n
         spread_o, spread_p = oo - o * o / n, pp - p * p / n
         # What is left of a constant series is rounding error, which must not correlate with anything.
-        self.spread_observed: Floats = np.where(
-            spread_o > 1e-12 * oo + 1e-24 * centres**2 / n, spread_o, np.nan
-        )
+        self.spread_observed: Floats = np.where(spread_o > 1e-12 * oo + 1e-24 * centres**2 / n, spread_o, np.nan)
         varies = spread_p > 1e-12 * (pp + spread_o)
         self.spread_predicted: Floats = np.where(varies, spread_p, np.inf)
         self.covariation: Floats = np.where(varies, op - o * p / n, 0.0)

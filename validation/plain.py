@@ -31,9 +31,7 @@ def metrics(
     >>> metrics([1, 2, 3, 4], [12, 14, 16, 18]).loc["all"].loc[["r2_regression", "slope"], "value"].tolist()
     [1.0, 2.0]
     """
-    scores = score_table(
-        _held_out(observed, {PREDICTED: predicted}, site, time), bands=sorted(bands), seed=seed
-    )
+    scores = score_table(_held_out(observed, {PREDICTED: predicted}, site, time), bands=sorted(bands), seed=seed)
     return scores.set_index(["subset", "metric"])[["value", "low", "high", "n"]]
 
 
@@ -66,7 +64,5 @@ def _held_out(observed: Any, predicted: Mapping[str, Any], site: Any, time: Any)
         lengths = ", ".join(f"{name} has {len(one):,}" for name, one in series.items())
         raise InputError(f"The arrays differ in length: {lengths}.")
     frame = pd.DataFrame({name: one.reset_index(drop=True) for name, one in series.items()})
-    table = checked_table(
-        frame, [OBSERVED, *predicted], *(key if key in keys else None for key in (SITE, TIME))
-    )
+    table = checked_table(frame, [OBSERVED, *predicted], *(key if key in keys else None for key in (SITE, TIME)))
     return given_predictions(table, OBSERVED, list(predicted), baselines=False)

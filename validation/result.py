@@ -122,9 +122,7 @@ class Result:
     @property
     def predictions(self) -> pd.DataFrame:
         """As predictions.parquet."""
-        return pd.concat(
-            [panel.to_frame() for one in self.targets for panel in one.held_out], ignore_index=True
-        )
+        return pd.concat([panel.to_frame() for one in self.targets for panel in one.held_out], ignore_index=True)
 
     @property
     def comparison(self) -> pd.DataFrame:
@@ -159,9 +157,7 @@ class Result:
         return [*self.failures, *(f"Not run: {row.what}. {row.reason}" for row in self.not_run.itertuples())]
 
     def __repr__(self) -> str:
-        return "\n".join(
-            [self.about.title, self.summary().to_string(float_format="{:.3f}".format), *self._remarks()]
-        )
+        return "\n".join([self.about.title, self.summary().to_string(float_format="{:.3f}".format), *self._remarks()])
 
     def _repr_html_(self) -> str:
         from html import escape

@@ -49,9 +49,7 @@ def paired_difference(
 ) -> tuple[float, float, float]:
     """The score of `first` minus that of `second` on the rows that both predict, with its 95% interval."""
     both = ~np.isnan(first + second)
-    sums = np.stack(
-        [_time_block_sums(observed[both], one[both], moments[both]) for one in (first, second)], 1
-    )
+    sums = np.stack([_time_block_sums(observed[both], one[both], moments[both]) for one in (first, second)], 1)
     formula = POOLED[metric].formula
     value, low, high = estimate(sums, lambda total: -np.diff(formula(Sums(total))), seed)
     return value.item(), low.item(), high.item()
@@ -73,7 +71,8 @@ def _temporal(model: str, parts: SiteYears, seed: int) -> Iterator[Score]:
     """Anomalies from each series' own site-year mean, pooled."""
     if not len(parts.anomaly_year):
         return
-    for subset, rows in [(ALL, slice(None)), *groups("year", parts.anomaly_year, parts.years)]:
+    named_rows: list[tuple[str, Rows | slice]] = [(ALL, slice(None)), *groups("year", parts.anomaly_year, parts.years)]
+    for subset, rows in named_rows:
         observed, predicted = parts.anomalies[:, rows]
         yield from _scored(
             model, subset, TEMPORAL, _time_block_sums(observed, predicted, parts.anomaly_moment[rows]), seed

@@ -33,6 +33,4 @@ def split_by_site_year(held_out: HeldOut, predicted: Floats) -> SiteYears:
     series, cell = np.stack([held_out.observed[used], predicted[used]]), cell[used]
     means = np.stack([np.bincount(cell, one, cells) for one in series]) / np.where(enough, counts, np.nan)
     series -= means[:, cell]
-    return SiteYears(
-        list(years), means.reshape(2, -1, len(years)), series, year[used], held_out.moments[used]
-    )
+    return SiteYears(list(years), means.reshape(2, -1, len(years)), series, year[used], held_out.moments[used])

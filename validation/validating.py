@@ -88,9 +88,7 @@ def _models(estimator: Any) -> list[Model]:
     if not estimator:
         raise InputError("The dict of estimators is empty. Give at least one.")
     return [
-        one.model_copy(update={"name": str(name)})
-        if isinstance(one, Model)
-        else Own(name=str(name), estimator=one)
+        one.model_copy(update={"name": str(name)}) if isinstance(one, Model) else Own(name=str(name), estimator=one)
         for name, one in estimator.items()
     ]
 

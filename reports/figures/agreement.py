@@ -47,9 +47,7 @@ def splines(curves: Mapping[str, tuple[Spline, Spline]], unit: str) -> Figure:
         for spline, axes, title in zip(pair, both, ("Observed", "Predicted"), strict=True):
             curve = spline.curve
             axes.axline((span[0], span[0]), slope=1, color=GREY, linewidth=0.8, linestyle="--")
-            axes.fill_between(
-                curve["x"], curve["low"], curve["high"], color=COLOURS[5], alpha=0.45, linewidth=0
-            )
+            axes.fill_between(curve["x"], curve["low"], curve["high"], color=COLOURS[5], alpha=0.45, linewidth=0)
             axes.plot(curve["x"], curve["fit"], color=COLOURS[0], linewidth=1.2)
             axes.set(xlim=span, ylim=span, xlabel=with_unit(title, unit))
     _label_rows(upper, lower, with_unit("Predicted", unit), with_unit("Observed", unit))
@@ -63,9 +61,7 @@ def _paired_panels(titles: list[str]) -> tuple[Figure, list[Any], list[Any]]:
         figure.suptitle(titles[0], fontsize=8.5)
         return figure, [axes[0]], [axes[1]]
     columns = min(len(titles), COLUMNS if len(titles) not in (5, 6) else 3)
-    figure, axes = panels(
-        2 * columns * -(-len(titles) // columns), columns=columns, height=0.9 + 3.4 / columns
-    )
+    figure, axes = panels(2 * columns * -(-len(titles) // columns), columns=columns, height=0.9 + 3.4 / columns)
     upper, lower = (list(axes.reshape(-1, 2, columns)[:, row].ravel()) for row in (0, 1))
     for spare in upper[len(titles) :] + lower[len(titles) :]:
         spare.remove()
@@ -88,17 +84,14 @@ def _span(*series: Floats) -> tuple[float, float]:
     return low - 0.02 * (high - low), high + 0.02 * (high - low)
 
 
-def _cloud(
-    axes: Any, x: Floats, y: Floats, across: tuple[float, float], up: tuple[float, float], scale: Any
-) -> Any:
+def _cloud(axes: Any, x: Floats, y: Floats, across: tuple[float, float], up: tuple[float, float], scale: Any) -> Any:
     axes.set(xlim=across, ylim=up)
     if len(x) <= FEW_ROWS:
         axes.plot(x, y, ".", markersize=3, alpha=0.6, markeredgewidth=0)
         return None
     known = ~np.isnan(x + y)
     column, row = (
-        ((one[known] - low) * (BINS / (high - low))).astype(int)
-        for one, (low, high) in ((x, across), (y, up))
+        ((one[known] - low) * (BINS / (high - low))).astype(int) for one, (low, high) in ((x, across), (y, up))
     )
     counts = np.bincount(row * BINS + column, minlength=BINS**2).reshape(BINS, BINS)
     options = {"origin": "lower", "aspect": "auto", "interpolation": "none", "cmap": "viridis", "norm": scale}

@@ -25,9 +25,7 @@ def critical_difference(mean_ranks: Mapping[str, float], distance: float) -> Fig
         axes.text(edge, depth, f" {name} ({rank:.2f}) ", ha="right" if left else "left", va="center")
     for level, (low, high) in enumerate(groups):
         axes.plot([low - 0.02, high + 0.02], [0.45 + 0.4 * level] * 2, color=COLOURS[0], linewidth=3)
-    axes.set(
-        xlim=(0.9, count + 0.1), ylim=(first_label + half - 0.5, 0), xticks=range(1, count + 1), yticks=[]
-    )
+    axes.set(xlim=(0.9, count + 0.1), ylim=(first_label + half - 0.5, 0), xticks=range(1, count + 1), yticks=[])
     axes.set_title(f"Mean rank (1 is best); critical difference {distance:.2f}")
     axes.xaxis.tick_top()
     axes.spines[["left", "bottom"]].set_visible(False)
@@ -38,8 +36,7 @@ def critical_difference(mean_ranks: Mapping[str, float], distance: float) -> Fig
 def _groups(ranks: list[float], distance: float) -> list[tuple[float, float]]:
     """The longest runs of sorted ranks that lie within `distance`."""
     reach = {
-        first: max(last for last, rank in enumerate(ranks) if rank - low < distance)
-        for first, low in enumerate(ranks)
+        first: max(last for last, rank in enumerate(ranks) if rank - low < distance) for first, low in enumerate(ranks)
     }
     runs = [(first, last) for first, last in reach.items() if last > max(first, reach.get(first - 1, 0))]
     return [(ranks[first], ranks[last]) for first, last in runs]

@@ -22,21 +22,15 @@ def r2_by_scheme(scores: Mapping[str, pd.DataFrame], baselines: list[str]) -> Fi
     figure, (axes,) = panels(height=1.1 + len(schemes) * (0.16 + 0.055 * len(scores)))
     offsets = np.linspace(-0.34, 0.34, len(scores) + 2)[1:-1] * (1 + 2 / len(scores))
     handles = []
-    for (model, score), offset, colour, marker in zip(
-        scores.items(), offsets, cycle(COLOURS), cycle(MARKERS)
-    ):
+    for (model, score), offset, colour, marker in zip(scores.items(), offsets, cycle(COLOURS), cycle(MARKERS)):
         style = {"color": GREY, "markerfacecolor": "white"} if model in baselines else {"color": colour}
-        handles.append(
-            _dots(axes, score.clip(lower=LOWEST_R2_SHOWN), np.arange(len(schemes)) + offset, marker, style)
-        )
+        handles.append(_dots(axes, score.clip(lower=LOWEST_R2_SHOWN), np.arange(len(schemes)) + offset, marker, style))
     for row in range(0, len(schemes), 2):
         axes.axhspan(row - 0.5, row + 0.5, color="#f1f4f7", zorder=0, linewidth=0)
     axes.set_yticks(range(len(schemes)), [fill(name, 30) for name in schemes])
     clipped = any((score["value"] < LOWEST_R2_SHOWN).any() for score in scores.values())
     axes.set(ylim=(len(schemes) - 0.5, -0.5), xlabel="R²" + " (values under −1 are drawn at −1)" * clipped)
-    figure.legend(
-        handles, [fill(name, 24) for name in scores], loc="outside upper center", ncols=min(len(scores), 4)
-    )
+    figure.legend(handles, [fill(name, 24) for name in scores], loc="outside upper center", ncols=min(len(scores), 4))
     return figure
 
 

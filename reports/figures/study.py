@@ -61,9 +61,7 @@ def waterfall(stages: Sequence[str], r2: Sequence[float], persistence: float) ->
         *(f"{change:+z.3f}".replace("-", "−") for change in changes),
         number(r2[-1], 3),
     ]
-    for position, (text, top) in enumerate(
-        zip(texts, [r2[0], *np.maximum(r2[:-1], r2[1:]), r2[-1]], strict=True)
-    ):
+    for position, (text, top) in enumerate(zip(texts, [r2[0], *np.maximum(r2[:-1], r2[1:]), r2[-1]], strict=True)):
         box = {"facecolor": "white", "edgecolor": "none", "pad": 0.6}
         axes.annotate(text, (position, top), (0, 4), textcoords="offset points", ha="center", bbox=box)
     if np.isfinite(persistence):

@@ -9,9 +9,12 @@ from airproof.validation.calibration import DIRECTIONS, NEAR, Spline
 
 NAMES = {"predicted_on_observed": "Predicted on observed", "observed_on_predicted": "Observed on predicted"}
 METHOD = (
-    "The curves are penalised splines from R's mgcv. Predicted on observed is flatter than 1:1 for any imperfect model; "
-    "observed on predicted shows whether a prediction can be taken at face value. The band and the test of a straight line come "
-    f"from resampled blocks. A curve is near 1:1 where it is off by at most {NEAR:.0%} of the value, or of the mean if that is larger."
+    "The curves are penalised splines from R's mgcv. Predicted on observed is flatter than 1:1 for any imperfect "
+    "model; "
+    "observed on predicted shows whether a prediction can be taken at face value. The band and the test of a straight "
+    "line come "
+    f"from resampled blocks. A curve is near 1:1 where it is off by at most {NEAR:.0%} of the value, or of the mean if "
+    "that is larger."
 )
 
 
@@ -20,10 +23,12 @@ def calibration_sentence(view: View) -> str:
     if not own:
         return ""
     if not own[0].near_share:
-        return f"The predictions of {view.label(view.model)} cannot be taken at face value: nowhere is the mean observed value near them."
+        return (
+            f"The predictions of {view.label(view.model)} cannot be taken at face value: nowhere is the mean observed "
+            "value near them."
+        )
     return (
-        f"From {_stretch(own[0])} {view.unit}".strip()
-        + f", which holds {own[0].near_share:.0%} of its predictions, "
+        f"From {_stretch(own[0])} {view.unit}".strip() + f", which holds {own[0].near_share:.0%} of its predictions, "
         f"{view.label(view.model)} is right on average to within about {NEAR:.0%}."
     )
 
@@ -49,9 +54,7 @@ def calibration_section(view: View) -> Section:
         view.label(one.model): (one.splines[DIRECTIONS[0]], one.splines[DIRECTIONS[1]])
         for one in found[:MOST_MODELS_DRAWN]
     }
-    caption = (
-        f"Calibration in both directions, with 95% bands{view.under(view.leading)}. The dashed line is 1:1."
-    )
+    caption = f"Calibration in both directions, with 95% bands{view.under(view.leading)}. The dashed line is 1:1."
     return Section(
         "Calibration",
         [

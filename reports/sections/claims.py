@@ -22,11 +22,7 @@ def claims_sentence(result: Result) -> str:
         "fails": f"found to fail on {data}",
         "not run": "not run",
     }
-    parts = [
-        f"{counts[one]:,} {'is' if counts[one] == 1 else 'are'} {words[one]}"
-        for one in VERDICTS
-        if one in counts
-    ]
+    parts = [f"{counts[one]:,} {'is' if counts[one] == 1 else 'are'} {words[one]}" for one in VERDICTS if one in counts]
     return f"Of {counted(len(result.claims), 'published claim')}, {listed(parts)}." if parts else ""
 
 

@@ -15,7 +15,8 @@ PAIRED = (
     "autocorrelation. Its p is Holm-adjusted over all pairs; the interval is not adjusted."
 )
 RANKED = (
-    "Friedman's test ranks the models, without the baselines, by their error in each block. Its chi-square p is poor with few "
+    "Friedman's test ranks the models, without the baselines, by their error in each block. Its chi-square p is poor "
+    "with few "
     "blocks, so go by the exact p. Folds share training rows, which makes the test somewhat too eager."
 )
 
@@ -41,22 +42,14 @@ def comparison_sentence(view: View) -> str:
         outcome = list(outcomes)[2 if row.p > LEVEL else int(row.difference > 0)]
         outcomes[outcome].append(view.label(name))
     clauses = [f"{verb} {listed(names)}" for verb, names in outcomes.items() if names]
-    return (
-        f"In paired tests at the 5% level, {view.label(view.model)} {'; it '.join(clauses)}."
-        if clauses
-        else ""
-    )
+    return f"In paired tests at the 5% level, {view.label(view.model)} {'; it '.join(clauses)}." if clauses else ""
 
 
 def comparison_section(view: View) -> Section:
     blocks: list[Block] = []
     if sentence := comparison_sentence(view):
         blocks += [Paragraph(sentence, lead=True), _paired_table(view), Paragraph(PAIRED)]
-    ranked = {
-        view.setting(one): view.comparison(one)
-        for one in view.found.held_out
-        if view.comparison(one).friedman
-    }
+    ranked = {view.setting(one): view.comparison(one) for one in view.found.held_out if view.comparison(one).friedman}
     if ranked:
         blocks += [_friedman_table(ranked), Paragraph(RANKED)]
         setting = view.setting(view.leading) if view.setting(view.leading) in ranked else next(iter(ranked))
@@ -70,7 +63,9 @@ def _paired_table(view: View) -> Table:
         [view.label(name), interval(row.difference, row.low, row.high, view.digits("rmse")), p_value(row.p)]
         for name, row in contrasts(view).items()
     ]
-    caption = f"The RMSE of {view.label(view.model)} minus that of each other, with 95% intervals{view.under(view.leading)}."
+    caption = (
+        f"The RMSE of {view.label(view.model)} minus that of each other, with 95% intervals{view.under(view.leading)}."
+    )
     return Table(caption, ["Against", with_unit("Difference", view.unit), "p"], rows, (1, 2))
 
 
@@ -98,6 +93,4 @@ def _diagram(view: View, test: Friedman, setting: str) -> Figure:
         f"Critical-difference diagram ({setting.lower()}; Friedman's {p_clause(test.permutation_p)}). "
         "A bar joins the models that Nemenyi's test cannot tell apart at 5%."
     )
-    return Figure(
-        f"{view.target} critical difference", caption, critical_difference(ranks, test.critical_difference)
-    )
+    return Figure(f"{view.target} critical difference", caption, critical_difference(ranks, test.critical_difference))

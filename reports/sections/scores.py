@@ -30,10 +30,11 @@ def headline_sentence(view: View) -> str:
 def scores_section(view: View) -> Section:
     panel = view.leading
     drawn = sorted(panel.models, key=view.model.__ne__)[:MOST_MODELS_DRAWN]
-    predicted = {
-        view.label(model): panel.predicted[model].to_numpy() for model in panel.models if model in drawn
-    }
-    caption = f"Predicted against observed {view.target}, and the residuals{view.under(panel)}. The line is perfect agreement."
+    predicted = {view.label(model): panel.predicted[model].to_numpy() for model in panel.models if model in drawn}
+    caption = (
+        f"Predicted against observed {view.target}, and the residuals{view.under(panel)}. The line is perfect "
+        "agreement."
+    )
     blocks: list[Block] = [
         Paragraph(headline_sentence(view), lead=True),
         pooled_table(view, panel, MAIN_METRICS, intervals=True, what="Scores with 95% intervals"),
@@ -44,12 +45,8 @@ def scores_section(view: View) -> Section:
     return Section("Scores", blocks + (_by_scheme(view) if len(view.found.held_out) > 1 else []))
 
 
-def pooled_table(
-    view: View, panel: HeldOut, metrics: tuple[str, ...], *, intervals: bool, what: str
-) -> Table:
-    scored = [
-        name for name in metrics if any(view.score(panel, model, name)["n"] for model in panel.predicted)
-    ]
+def pooled_table(view: View, panel: HeldOut, metrics: tuple[str, ...], *, intervals: bool, what: str) -> Table:
+    scored = [name for name in metrics if any(view.score(panel, model, name)["n"] for model in panel.predicted)]
     rows = [
         [
             view.label(model),
@@ -76,11 +73,7 @@ def _definitions(view: View) -> str:
         "Bias is predicted minus observed.",
         f"Intervals come from resampling blocks of {blocks}.",
         *(baselines[name.rstrip("_")] for name in panel.baselines),
-        *(
-            [f"MAPE leaves out {counted(int(zeros), 'row')} where the observed value is zero."]
-            if zeros
-            else []
-        ),
+        *([f"MAPE leaves out {counted(int(zeros), 'row')} where the observed value is zero."] if zeros else []),
     ]
     return " ".join(sentences)
 
@@ -99,7 +92,5 @@ def _by_scheme(view: View) -> list[Block]:
         Heading("What each scheme answers"),
         Bullets(questions),
         *([Paragraph(PROTOCOLS)] if any(one.protocol == "published" for one in panels) else []),
-        Figure(
-            f"{view.target} by scheme", f"R² of {view.target} under each scheme, with 95% intervals.", figure
-        ),
+        Figure(f"{view.target} by scheme", f"R² of {view.target} under each scheme, with 95% intervals.", figure),
     ]

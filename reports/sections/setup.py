@@ -7,7 +7,10 @@ from airproof.validation.extent import Overview
 from airproof.validation.result import Result
 
 MOST_FEATURES_NAMED = 14
-BASES = "Stated: the paper says so. Inferred: it follows from the paper's numbers. Assumed: the paper is silent. Ours: a choice of this study."
+BASES = (
+    "Stated: the paper says so. Inferred: it follows from the paper's numbers. Assumed: the paper is silent. Ours: a "
+    "choice of this study."
+)
 
 
 def data_sentence(view: View) -> str:
@@ -15,7 +18,10 @@ def data_sentence(view: View) -> str:
     sites = f" at {counted(extent.sites, 'site')}" if extent.sites else ""
     period = f", from {day(extent.first)} to {day(extent.last)}" if extent.first else ""
     description = f" ({about.data_description})" if about.data_description else ""
-    return f"The data is {about.data}{description}: {counted(extent.measured, 'measured value')} of {view.target}{sites}{period}."
+    return (
+        f"The data is {about.data}{description}: {counted(extent.measured, 'measured value')} of "
+        f"{view.target}{sites}{period}."
+    )
 
 
 def data_section(view: View) -> Section:
@@ -30,9 +36,7 @@ def data_section(view: View) -> Section:
             for what, basis, note in overview.steps
         ]
         blocks.append(
-            Table(
-                "The steps that prepare the data, in order.", ["Step", *(["Basis"] if stated else [])], rows
-            )
+            Table("The steps that prepare the data, in order.", ["Step", *(["Basis"] if stated else [])], rows)
         )
     blocks += _changes(view, overview)
     if len(overview.tuning):
@@ -45,12 +49,12 @@ def departures_section(result: Result) -> Section:
     blocks: list[Block] = []
     if about.departures:
         rows = [[one.text, one.basis] for one in about.departures]
-        blocks += [
-            Table(f"Where this study goes beyond the paper's text. {BASES}", ["Departure", "Basis"], rows)
-        ]
+        blocks += [Table(f"Where this study goes beyond the paper's text. {BASES}", ["Departure", "Basis"], rows)]
     if about.cuts:
         rows = [[key.replace(".", ": ").replace("_", " "), *values] for key, *values in about.cuts]
-        caption = f"Settings that this run ({about.profile} profile, on {about.data}) changes from the study as written."
+        caption = (
+            f"Settings that this run ({about.profile} profile, on {about.data}) changes from the study as written."
+        )
         blocks += [Table(caption, ["Setting", "As written", "This run"], rows)]
     if len(not_run):
         blocks += [Heading("Not run")] if blocks else []
@@ -65,8 +69,7 @@ def departures_section(result: Result) -> Section:
         return Section("Not run", blocks)
     counts = [counted(len(about.departures), "stated departure"), counted(len(about.cuts), "changed setting")]
     lead = Paragraph(
-        f"This run has {listed(counts)}."
-        + " Some of the study could not run on this data." * bool(len(not_run)),
+        f"This run has {listed(counts)}." + " Some of the study could not run on this data." * bool(len(not_run)),
         lead=True,
     )
     return Section("Departures from the paper" if about.citation else "Departures", [lead, *blocks])
@@ -101,8 +104,6 @@ def _changes(view: View, overview: Overview) -> list[Block]:
     if overview.changes.empty:
         return []
     totals = overview.changes.groupby("column", sort=False)[["removed", "replaced", "filled"]].sum()
-    rows = [
-        [view.label(name), *(f"{count:,}" for count in row)] for name, row in totals.iterrows() if row.any()
-    ]
+    rows = [[view.label(name), *(f"{count:,}" for count in row)] for name, row in totals.iterrows() if row.any()]
     caption = "Values that the steps change when they see all the data. Hourly steps count hours."
     return [Table(caption, ["Column", "Removed", "Replaced", "Filled"], rows, (1, 2, 3))] if rows else []

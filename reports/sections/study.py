@@ -24,7 +24,8 @@ def weight_grid_sections(view: View, grid: BlendScores) -> list[Section]:
     under = f"{view.about.schemes[grid.key['scheme']].label.lower()}, {grid.key['protocol']}"
     finding = (
         f"The best blend gives {first} a weight of {grid.best['weight']:g} and {second} the rest, for an RMSE of "
-        f"{view.amount(grid.best['rmse'])} ({under}). The weight is chosen on these rows, so that score is a little too good."
+        f"{view.amount(grid.best['rmse'])} ({under}). The weight is chosen on these rows, so that score is a little "
+        "too good."
     )
     digits = view.digits("rmse") + 1
     rows = [
@@ -53,7 +54,10 @@ def importance_sections(view: View, found: Importances) -> list[Section]:
     leaders = listed(f"{name} ({share:.0%})" for name, share in top[model].head(3).items())
     groups = found.groups.pivot_table("value", "group", "model", sort=False)
     rows = [[capitalised(group), *(number(share, 3) for share in row)] for group, row in groups.iterrows()]
-    caption = f"The learners' own importances{view.under(view.leading)}. They show what a model uses, not what causes pollution."
+    caption = (
+        f"The learners' own importances{view.under(view.leading)}. They show what a model uses, not what causes "
+        "pollution."
+    )
     blocks: list[Block] = [
         Paragraph(f"{view.label(model)} leans most on {leaders}.", lead=True),
         Figure(
@@ -74,12 +78,15 @@ def importance_sections(view: View, found: Importances) -> list[Section]:
 def annual_means_sections(view: View, found: SiteYearMeans) -> list[Section]:
     counts = found.overview()
     above = [
-        f"{counts[f'above {limit.name}']:,} above {limit.annual:g} {view.unit} ({limit.name})"
-        for limit in found.limits
+        f"{counts[f'above {limit.name}']:,} above {limit.annual:g} {view.unit} ({limit.name})" for limit in found.limits
     ]
-    finding = f"There {'is' if counts['site_years'] == 1 else 'are'} {counted(int(counts['site_years']), 'annual mean')}"
+    finding = (
+        f"There {'is' if counts['site_years'] == 1 else 'are'} {counted(int(counts['site_years']), 'annual mean')}"
+    )
     finding += f": {listed(above)}." if above else "."
-    caption = f"Measured annual mean {view.target} at each site. A year needs values on {found.coverage:.0%} of its days."
+    caption = (
+        f"Measured annual mean {view.target} at each site. A year needs values on {found.coverage:.0%} of its days."
+    )
     caption += " Lines on the scale mark the annual guideline and limits." * bool(above)
     figure = figures.annual_heat_map(found.means, found.limits, with_unit(view.target, view.unit))
     return [
@@ -113,11 +120,12 @@ def waterfall_sections(view: View, stages: Stages) -> list[Section]:
         ]
         for name, row in zip(names, scores.itertuples(), strict=True)
     ]
-    figure = figures.waterfall(
-        [*names, "Strict protocol"], list(scores["r2"]), scores["persistence_r2"].iloc[-1]
-    )
+    figure = figures.waterfall([*names, "Strict protocol"], list(scores["r2"]), scores["persistence_r2"].iloc[-1])
     scheme = view.about.schemes[stages.scheme].label.lower()
-    caption = f"R² of {view.label(stages.model)} as each leak is closed in turn ({scheme}). A step's size depends on the order."
+    caption = (
+        f"R² of {view.label(stages.model)} as each leak is closed in turn ({scheme}). A step's size depends on the "
+        "order."
+    )
     header = ["Stage", "Rows", "R²", view.title("rmse"), "Persistence R²"]
     blocks: list[Block] = [
         Paragraph(waterfall_sentence(view, stages), lead=True),

@@ -30,9 +30,7 @@ def subsets_section(view: View) -> Section:
     blocks += _breakdown(view, panel, "year", "Year", "by year", (*METRICS, "spatial_r2", "temporal_r2"))
     blocks += _breakdown(view, panel, "site", "Site", "by site")
     for one in view.found.held_out:
-        if (
-            one.rows["fold"].iloc[0] not in ("1", "given") and view.model in one.models
-        ):  # folds with names of their own
+        if one.rows["fold"].iloc[0] not in ("1", "given") and view.model in one.models:  # folds with names of their own
             blocks += _breakdown(view, one, "fold", "Fold", "in each fold")
     return Section("Where the errors are", blocks)
 
@@ -41,9 +39,7 @@ def all_scores_section(view: View) -> Section:
     others = [one for one in view.found.held_out if one is not view.leading]
     metrics = (*METRICS, "spatial_r2", "temporal_r2")
     tables = [pooled_table(view, one, metrics, intervals=False, what="Scores") for one in others]
-    note = Paragraph(
-        "The file scores.csv has every score with its interval, and by fold, site, year, season and band."
-    )
+    note = Paragraph("The file scores.csv has every score with its interval, and by fold, site, year, season and band.")
     return Section("Scores under the other schemes", [note, *tables], appendix=True)
 
 
@@ -54,7 +50,8 @@ def _finding(view: View) -> str:
     (low, lowest), (high, highest) = bands["bias", "value"].iloc[[0, -1]].items()
     return (
         f"{view.label(view.model)} is {_off_by(view, lowest)} in the lowest band ({low}) and {_off_by(view, highest)} "
-        f"in the highest ({high}). Even a well-calibrated model shows some of this, since the bands go by the observed value."
+        f"in the highest ({high}). Even a well-calibrated model shows some of this, since the bands go by the observed "
+        "value."
     )
 
 
@@ -88,6 +85,4 @@ def _figure(view: View, scores: pd.DataFrame, name: str, caption: str) -> Figure
         half = MOST_ROWS_IN_A_FIGURE // 2
         caption += f" The best and the worst {half} of {len(scores):,} are drawn."
         scores = pd.concat([scores.head(half), scores.tail(half)])
-    return Figure(
-        name, caption, scores_by_subset({view.title(metric): scores[metric] for metric in METRICS[:3]})
-    )
+    return Figure(name, caption, scores_by_subset({view.title(metric): scores[metric] for metric in METRICS[:3]}))

@@ -15,11 +15,10 @@ from airproof.reports.wording import counted, listed, number
 from airproof.validation.held_out import GIVEN
 from airproof.validation.result import Result
 
-STAND_IN = (
-    "This is stand-in data, not the paper's own, so no published number can be confirmed or refuted here."
-)
+STAND_IN = "This is stand-in data, not the paper's own, so no published number can be confirmed or refuted here."
 NEEDS_A_MONITOR = (
-    "The features include earlier values of the target, so every score, at new sites too, is for a place with a monitor. "
+    "The features include earlier values of the target, so every score, at new sites too, is for a place with a "
+    "monitor. "
     "None is the accuracy of a map."
 )
 
@@ -54,14 +53,11 @@ def summary(result: Result, views: Sequence[View], further: Sequence[str] = ()) 
 def _between_schemes(view: View) -> str:
     strict = [one for one in view.found.held_out if one.protocol == "strict" and view.model in one.models]
     scores = {
-        view.about.schemes[one.scheme].label.lower(): view.score(one, view.model, "r2")["value"]
-        for one in strict
+        view.about.schemes[one.scheme].label.lower(): view.score(one, view.model, "r2")["value"] for one in strict
     }
     if len(scores) < 2:
         return ""
-    moves = listed(
-        f"{number(r2, 2)} ({scheme})" for scheme, r2 in sorted(scores.items(), key=lambda pair: -pair[1])
-    )
+    moves = listed(f"{number(r2, 2)} ({scheme})" for scheme, r2 in sorted(scores.items(), key=lambda pair: -pair[1]))
     return f"The scheme changes the answer. Under the strict protocol, the R² of {view.label(view.model)} is {moves}."
 
 
@@ -86,10 +82,12 @@ def _by_scheme(view: View) -> list[Block]:
     others = sorted(view.leading.models, key=view.model.__ne__)[:5]
     models = [name for name in view.leading.predicted if name in (*others, *view.leading.baselines)]
     rows = [
-        [view.setting(one), *(view.shown(view.score(one, model, "r2"), "r2") for model in models)]
-        for one in panels
+        [view.setting(one), *(view.shown(view.score(one, model, "r2"), "r2") for model in models)] for one in panels
     ]
-    caption = "R² under each scheme. The schemes hold out different rows, so compare each model with the baselines in its row."
+    caption = (
+        "R² under each scheme. The schemes hold out different rows, so compare each model with the baselines in its "
+        "row."
+    )
     return [Table(caption, ["Scheme", *map(view.label, models)], rows, range(1, len(models) + 1))]
 
 
@@ -100,14 +98,10 @@ def _by_target(views: Sequence[View]) -> Table:
         for setting, one in settings.items()
     ]
     header = ["Scheme", *(f"{view.target}, {view.label(view.model)}" for view in views)]
-    return Table(
-        "R² for each target, with that of persistence in brackets.", header, rows, range(1, len(header))
-    )
+    return Table("R² for each target, with that of persistence in brackets.", header, rows, range(1, len(header)))
 
 
 def _with_persistence(view: View, protocol: str, scheme: str) -> str:
     panel = view.found.panel(protocol, scheme)
-    model, persistence = (
-        view.shown(view.score(panel, name, "r2"), "r2") for name in (view.model, "persistence")
-    )
+    model, persistence = (view.shown(view.score(panel, name, "r2"), "r2") for name in (view.model, "persistence"))
     return f"{model} ({persistence})"

@@ -39,7 +39,7 @@ class Importance(Analysis):
     def analyse(self, context: Context, validations: Sequence[CrossValidation]) -> Importances:
         folds, shares = validations[0].folds, {}
         for model in validations[0].held_out.models:
-            by_fold = [_shares(fold, model) for fold in folds]
+            by_fold = [shares_of(fold, model) for fold in folds]
             if all(one is not None for one in by_fold):
                 shares[model] = pd.concat(by_fold, axis=1).fillna(0).mean(axis=1)
         if not shares:
@@ -49,13 +49,11 @@ class Importance(Analysis):
         return Importances(_ranked(table))
 
 
-def _shares(fold: FoldRun, model: str) -> pd.Series | None:
+def shares_of(fold: FoldRun, model: str) -> pd.Series | None:
     if (blend := fold.fits[model].weights) is None:
         return fold.fits[model].importance
     members = [fold.fits[member].importance for member in blend.weights]
-    known = [
-        one * weight for one, weight in zip(members, blend.weights.values(), strict=True) if one is not None
-    ]
+    known = [one * weight for one, weight in zip(members, blend.weights.values(), strict=True) if one is not None]
     return sum(known) / sum(blend.weights.values()) if len(known) == len(members) else None
 
 

@@ -45,9 +45,7 @@ class Waterfall(Analysis):
     def analyse(self, context: Context, validations: Sequence[CrossValidation]) -> Stages:
         model, rows = context.model_named(self.model), []
         for held_out in (validation.held_out for validation in validations):
-            scores = {
-                name: pooled(held_out.observed, one.to_numpy()) for name, one in held_out.predicted.items()
-            }
+            scores = {name: pooled(held_out.observed, one.to_numpy()) for name, one in held_out.predicted.items()}
             persistence = scores.get(PERSISTENCE, {}).get("r2", float("nan"))
             rows.append(
                 (

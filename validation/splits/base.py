@@ -13,9 +13,7 @@ from airproof.runtime.errors import InputError, NotRunError
 from airproof.runtime.settings import Settings
 
 Protocol = Literal["published", "strict"]
-MEASURED = (
-    "is_measured"  # a column that the harness adds to the rows: False where the target is only filled in
-)
+MEASURED = "is_measured"  # a column that the harness adds to the rows: False where the target is only filled in
 
 
 class Scheme(Settings):
@@ -64,9 +62,7 @@ class Scheme(Settings):
                 )
         return folds
 
-    def on(
-        self, frame: pd.DataFrame, *, site: str | None = None, time: str | None = None
-    ) -> list[tuple[Rows, Rows]]:
+    def on(self, frame: pd.DataFrame, *, site: str | None = None, time: str | None = None) -> list[tuple[Rows, Rows]]:
         """Training and test positions for a frame whose site and time columns have other names."""
         keys = {role: frame[column] for role, column in ((SITE, site), (TIME, time)) if column is not None}
         return list(self.split(frame.assign(**keys)))
@@ -104,9 +100,7 @@ class Random(Scheme):
     folds: int = Field(5, ge=2)
 
     title = "Random folds"
-    question = (
-        "Interpolation: how well are gaps filled at known sites, with earlier and later rows to learn from?"
-    )
+    question = "Interpolation: how well are gaps filled at known sites, with earlier and later rows to learn from?"
 
     def describe(self) -> str:
         return f"{self.folds} folds of rows drawn at random"

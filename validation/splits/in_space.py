@@ -1,7 +1,7 @@
 """Schemes that hold out whole sites."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from airproof.validation.splits.in_time import Forward
 class InSpace(Scheme):
     folds: int = Field(5, ge=2)
 
-    needs = (SITE,)
+    needs: ClassVar[tuple[str, ...]] = (SITE,)
 
     def inner(self, folds: int) -> Scheme:
         return NewSites(folds=folds)

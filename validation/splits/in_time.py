@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,7 @@ def _in_words(length: datetime.timedelta) -> str:
 
 
 class InTime(Scheme):
-    needs = (TIME,)
+    needs: ClassVar[tuple[str, ...]] = (TIME,)
 
     def inner(self, folds: int) -> Scheme:
         return Forward(folds=folds)
@@ -118,9 +118,7 @@ class ByDate(InTime):
     question = "Prediction: how well does one model do after the date where its training ends?"
 
     def describe(self) -> str:
-        return (
-            f"held out from {self.date}" if self.date else f"the last {1 - self.train:.0%} of times held out"
-        )
+        return f"held out from {self.date}" if self.date else f"the last {1 - self.train:.0%} of times held out"
 
     def divide(self, rows: pd.DataFrame, random: np.random.Generator) -> Iterator[Fold]:
         if self.date:
@@ -147,9 +145,7 @@ class Windows(InTime):
     def divide(self, rows: pd.DataFrame, random: np.random.Generator) -> Iterator[Fold]:
         time = rows[TIME]
         first = time.min()
-        window = (12 * (time.dt.year - first.year) + time.dt.month - first.month).to_numpy() // (
-            12 * self.years
-        )
+        window = (12 * (time.dt.year - first.year) + time.dt.month - first.month).to_numpy() // (12 * self.years)
         for k in np.unique(window):
             inside = np.flatnonzero(window == k)
             times = time.iloc[inside]
@@ -157,9 +153,7 @@ class Windows(InTime):
                 continue  # a stub at the end of the record is not a window
             rank, count = rank_and_count(rows.iloc[inside], per_site=True)
             train = rank < share_of(count, self.train)
-            yield Fold(
-                f"{times.min():%Y-%m} to {times.max():%Y-%m}", inside[train], inside[~train], forward=True
-            )
+            yield Fold(f"{times.min():%Y-%m} to {times.max():%Y-%m}", inside[train], inside[~train], forward=True)
 
 
 class PerSite(InTime):
@@ -179,9 +173,7 @@ class PerSite(InTime):
         rank, count = rank_and_count(rows, per_site=True)
         if count.min() < 2:
             lone = rows[SITE].iloc[count.argmin()]
-            raise InputError(
-                f"Site {lone!r} has one time only, too few for a model of its own. Leave it out."
-            )
+            raise InputError(f"Site {lone!r} has one time only, too few for a model of its own. Leave it out.")
         train = rank < share_of(count, self.train)
         site, names = pd.factorize(rows[SITE], sort=True)
         unmeasured = set(rows[SITE]) - set(rows[SITE][rows[MEASURED]]) if MEASURED in rows else set()
