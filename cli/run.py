@@ -26,7 +26,7 @@ def run(
     Parameters
     ----------
     study
-        athens, istanbul, lithuania, all, or a study file.
+        athens, istanbul, lithuania, all, or a study file. athens-sklearn is athens without H2O.
     out
         The folder to write to.
     data

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from airproof.data.resampling import CoarseField, resample
 from airproof.data.table import SITE, TIME, Source, coordinate_columns
 from airproof.runtime.errors import InputError
 
@@ -22,6 +23,7 @@ class Grid:
 
     frame: pd.DataFrame
     outlines: tuple[NDArray[np.float64], ...] = ()
+    fields: tuple[CoarseField, ...] = ()
     sources: tuple[Source, ...] = ()
 
     @cached_property
@@ -38,8 +40,10 @@ class Grid:
         return self.frame.drop_duplicates(SITE).set_index(SITE)[columns]
 
     def rows(self, cells: pd.Index, days: pd.DatetimeIndex) -> pd.DataFrame:
-        """The rows of some cells on some days."""
+        """The rows of some cells on some days, with the coarse fields resampled to them."""
         chosen = self.frame[self.frame[SITE].isin(cells)]
         if TIME in chosen:
-            return chosen[chosen[TIME].isin(days)].reset_index(drop=True)
-        return chosen.merge(days.to_frame(index=False, name=TIME), how="cross")
+            rows = chosen[chosen[TIME].isin(days)].reset_index(drop=True)
+        else:
+            rows = chosen.merge(days.to_frame(index=False, name=TIME), how="cross")
+        return rows.assign(**{one.role: resample(one, rows, self.coordinates) for one in self.fields if len(rows)})

@@ -1,10 +1,14 @@
 """The checked table that every analysis starts from."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import pandas as pd
+
+if TYPE_CHECKING:
+    from airproof.data.grid import Grid
 
 SITE, TIME = "site", "time"
 DEGREES = ("longitude", "latitude")
@@ -33,6 +37,7 @@ class Table:
     units: Mapping[str, str] = field(default_factory=dict)
     sources: tuple[Source, ...] = ()
     notes: tuple[str, ...] = ()
+    grid: "Callable[[], Grid] | None" = None  # loads the places to map
 
     @cached_property
     def step(self) -> pd.Timedelta | None:

@@ -1,14 +1,16 @@
 """The H2O models that a study file can name."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, PositiveInt, field_validator
 
+from airproof.models.base import Model
 from airproof.models.stacking import Stack
 from airproof.models.tuning import Tunable
 from airproof.runtime.h2o_cluster import Cluster
 
-# Left out of dumps: it changes no fit, and its URL may hold a password.
+# Left out of dumps, and so of fingerprints: it changes no fit.
 Where = Annotated[Cluster, Field(exclude=True)]
 NOT_REPEATABLE = ("max_runtime_secs", "reproducible", "train_samples_per_iteration", "seed")
 
@@ -26,9 +28,7 @@ class H2OLearner(Tunable):
     @classmethod
     def _fits_repeat(cls, parameters: dict[str, Any]) -> dict[str, Any]:
         if refused := [name for name in NOT_REPEATABLE if name in parameters]:
-            raise ValueError(
-                f"leave out {refused[0]!r}: a fit must follow from the study's seed, not the clock"
-            )
+            raise ValueError(f"leave out {refused[0]!r}: a fit must follow from the study's seed, not the clock")
         return parameters
 
     def build(self, seed: int) -> Any:
@@ -91,3 +91,13 @@ class H2OStack(Stack):
 
         parameters = {"family": "gaussian", "non_negative": True, "alpha": [0], "lambda": [penalty]}
         return H2ORegressor("glm", parameters, cluster=self.cluster)
+
+
+def on_cluster(models: Iterable[Model], cluster: Cluster) -> list[Model]:
+    """The models, with a study's cluster for each H2O model that names none of its own."""
+    return [
+        model.model_copy(update={"cluster": cluster})
+        if isinstance(model, H2OLearner | H2OStack) and "cluster" not in model.model_fields_set
+        else model
+        for model in models
+    ]

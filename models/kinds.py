@@ -4,12 +4,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from airproof.models.h2o_models import H2OBoosting, H2OForest, H2ONetwork, H2OStack
-from airproof.models.sklearn_models import GradientBoosting, Network
-from airproof.models.stacking import Stack
 from airproof.models.blend import Blend
+from airproof.models.h2o_models import H2OBoosting, H2OForest, H2ONetwork, H2OStack
 from airproof.models.learners import Linear, RandomForest, XGBoost
 from airproof.models.own import Own
+from airproof.models.sklearn_models import GradientBoosting, Network
+from airproof.models.stacking import Stack
 
 AnyModel = Annotated[
     H2OForest

@@ -8,11 +8,15 @@ from airproof.reports.sections import study
 from airproof.reports.sections.calibration import calibration_section
 from airproof.reports.sections.claims import claims_sections
 from airproof.reports.sections.comparison import comparison_section
+from airproof.reports.sections.contributions import contributions_section
 from airproof.reports.sections.gap_filling import collinearity_section, gap_filling_section
 from airproof.reports.sections.leaks import leak_section
+from airproof.reports.sections.maps import maps_finding, maps_section
 from airproof.reports.sections.provenance import provenance_section
 from airproof.reports.sections.scores import scores_section
+from airproof.reports.sections.sensitivity import sensitivity_section
 from airproof.reports.sections.setup import data_section, departures_section
+from airproof.reports.sections.stack import stack_finding, stack_section
 from airproof.reports.sections.subsets import all_scores_section, subsets_section
 from airproof.reports.sections.summary import summary
 from airproof.reports.view import View
@@ -22,12 +26,19 @@ from airproof.validation.result import Result
 SECTIONS: dict[str, Callable[[View, Any], list[Section]]] = {
     "waterfall": study.waterfall_sections,
     "weight_grid": study.weight_grid_sections,
+    "stacking": lambda view, found: [stack_section(view, found)],
     "importance": study.importance_sections,
+    "contributions": lambda view, found: [contributions_section(view, found)],
+    "sensitivity": lambda view, found: [sensitivity_section(view, found)],
+    "maps": lambda view, found: [maps_section(view, found)],
     "annual_means": study.annual_means_sections,
     "gap_filling": lambda view, found: [gap_filling_section(found.result)],
     "collinearity": lambda view, found: [collinearity_section(found.result, view.target)],
 }
-FINDINGS: dict[str, Callable[[View, Any], str]] = {}
+FINDINGS: dict[str, Callable[[View, Any], str]] = {
+    "stacking": stack_finding,
+    "maps": maps_finding,
+}
 
 
 def compose(result: Result) -> Document:

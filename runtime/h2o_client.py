@@ -46,7 +46,6 @@ class Client:
 
     def __init__(self, url: str, login: tuple[str, str] | None = None) -> None:
         self.url, self.login = url.rstrip("/"), login
-        self.address = self.url.rpartition("@")[2]  # without a password
         self.restoring = threading.Lock()
         self.version: str = self.request("GET", "3/Cloud").json()["version"]
 
@@ -65,11 +64,11 @@ class Client:
                 )
             except requests.RequestException as error:
                 raise H2OError(
-                    f"H2O at {self.address} does not answer ({type(error).__name__}). "
+                    f"H2O at {self.url} does not answer ({type(error).__name__}). "
                     "Check the cluster's url or, if airproof started it, raise its memory_mb."
                 ) from error
         if not reply.ok:
-            raise H2OError(f"H2O at {self.address} refused a request: {_complaint(reply)}")
+            raise H2OError(f"H2O at {self.url} refused a request: {_complaint(reply)}")
         return reply
 
     def train(self, algorithm: str, rows: pd.DataFrame, parameters: Mapping[str, Any]) -> TrainedModel:
@@ -79,9 +78,7 @@ class Client:
             if algorithm in ("drf", "gbm"):
                 # With sampled rows, H2O miscounts the rows in each node. Its SHAP values then add up, but
                 # are wrong. This counts them again.
-                self.request(
-                    "POST", "99/Rapids", data={"ast": f'(tree.update.weights {model} {frame} "{ONES}")'}
-                )
+                self.request("POST", "99/Rapids", data={"ast": f'(tree.update.weights {model} {frame} "{ONES}")'})
             output = self.request("GET", f"3/Models/{model}").json()["models"][0]["output"]
             return TrainedModel(
                 model,
@@ -155,9 +152,7 @@ class Client:
 
 
 def _form(parameters: Mapping[str, Any]) -> dict[str, str]:
-    return {
-        name: value if isinstance(value, str) else json.dumps(value) for name, value in parameters.items()
-    }
+    return {name: value if isinstance(value, str) else json.dumps(value) for name, value in parameters.items()}
 
 
 def _first_columns(table: Mapping[str, Any] | None) -> dict[str, float]:

@@ -29,8 +29,8 @@ SECONDS_TO_START = 180
 class Cluster(Settings):
     """`url` names a cluster that already runs. Without it we start one, with a heap of `memory_mb`."""
 
-    url: str | None = None
-    memory_mb: int = Field(1024, ge=256)
+    url: str | None = Field(default=None, pattern=r"^https?://[^@]+$")  # a login belongs in ~/.netrc
+    memory_mb: int = Field(default=1024, ge=256)
 
 
 class LocalCluster:
@@ -127,7 +127,8 @@ def require_h2o() -> Path:
     if package is None or package.origin is None:
         raise InputError(
             "The H2O models need the h2o extra: pip install 'airproof[h2o]'. For the same stack on "
-            "scikit-learn, use the model kinds random_forest, gradient_boosting, network and stack."
+            "scikit-learn, add -sklearn to a built-in study's name (airproof run athens-sklearn), or use the "
+            "model kinds random_forest, gradient_boosting, network and stack."
         )
     return Path(package.origin).parent
 

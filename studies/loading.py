@@ -9,6 +9,7 @@ from airproof.runtime.errors import InputError, suggest
 from airproof.studies.format import DataSet, Study
 from airproof.studies.overrides import Override, flattened, override, setting
 from airproof.studies.parsing import checked, read_toml
+from airproof.studies.without_h2o import SUFFIX, without_h2o
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 Profile = Literal["quick", "full"]
@@ -47,8 +48,11 @@ def read_study(study: str | Path) -> Study:
 
 def load_study(study: str | Path, *, data: str | Path | None = None, profile: Profile | None = None) -> Plan:
     """`study` is a built-in name or a file. `data` is one of its data sets, one of the catalogue, or a mapping file."""
-    path = study_path(study)
+    twin = str(study).removesuffix(SUFFIX)
+    path = study_path(twin if twin in BUILT_IN else study)
     content = {"name": path.stem, **read_toml(path)}
+    if twin in BUILT_IN and twin != str(study):
+        content = without_h2o(content) | {"name": study}
     checked(Study, content, path.name)
     name, data_folder = _add_data(content, data, path)
     _place_modules(content, path.parent)
@@ -58,7 +62,7 @@ def load_study(study: str | Path, *, data: str | Path | None = None, profile: Pr
             raise InputError(
                 f"{path.name} has no {key}. Add a table such as [{key}.{'linear' if key == 'models' else 'random'}]."
             )
-    built_in = str(study) in BUILT_IN
+    built_in = twin in BUILT_IN
     profile = profile or ("quick" if built_in and not written.data[name].papers_own else "full")
     changes = dict(flattened(written.data[name].settings))
     if profile == "quick":

@@ -56,6 +56,7 @@ class Experiment:
             own = [next(answers) for _ in asked[analysis.kind]]
             with _noting(not_run, analysis.title):
                 found[analysis.kind] = analysis.analyse(replace(context, model=result.headline.model), own)
+        not_run += [part for one in found.values() for part in getattr(one, "not_run", ())]
         not_run += [*result.not_run, *harness.pipeline.skipped]
         return replace(result, not_run=list(dict.fromkeys(not_run)), leaks=leaks, analyses=found)
 

@@ -23,7 +23,7 @@ LIBRARIES = {
     "catboost": ["catboost"],
     "pingouin": ["pingouin"],
     "numba": ["numba"],
-    "h2o": ["h2o"],
+    "airproof.models.h2o_learners": ["h2o"],
     "pyEDM": ["pyEDM"],
 }
 

@@ -93,13 +93,14 @@ def test_bad_settings_and_data_are_named():
         H2OTrees("gbm").fit(X, y.where(y > 10))
 
 
-def test_a_named_cluster_is_used_and_no_other_is_started(monkeypatch):
+def test_a_named_cluster_is_used_and_no_other_is_started(monkeypatch, tmp_path):
     ours = connect(Cluster())
-    url = ours.url.replace("//", "//{}:{}@".format(*ours.login))
+    (tmp_path / "netrc").write_text("machine 127.0.0.1 login {} password {}".format(*ours.login))
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
     monkeypatch.setattr(h2o_cluster, "LocalCluster", None)
     monkeypatch.setattr(h2o_cluster, "_ours", {})
     X = planted(100, 0)[0]
-    model = H2ORegressor("glm", {"lambda": [0]}, cluster=Cluster(url=url)).fit(X[["y"]], 2 * X["y"] + 1)
+    model = H2ORegressor("glm", {"lambda": [0]}, cluster=Cluster(url=ours.url)).fit(X[["y"]], 2 * X["y"] + 1)
     assert (model.coef_[0], model.intercept_) == pytest.approx((2, 1))
     h2o_cluster.stop()
     assert ours.request("GET", "3/Cloud").ok
