@@ -59,7 +59,7 @@ def _weights(weights: pd.DataFrame, about: About) -> Table:
     spread = weights.groupby([_panels(weights, about), "member"], sort=False)["weight"].agg(["mean", "min", "max"])
     members = list(weights["member"].unique())
     rows = [
-        [panel, *(interval(*spread.loc[panel, member], digits=2) for member in members)]
+        [panel, *(interval(*spread.loc[panel, member], 2) for member in members)]
         for panel in spread.index.unique(0)
     ]
     header = ["Folds", *("Intercept" if name == INTERCEPT else about.label(name) for name in members)]

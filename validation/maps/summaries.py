@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.interpolate import CubicSpline
 
 from airproof.data.grid import REGION
 from airproof.r_scripts import call
@@ -62,9 +61,7 @@ def trend(days: Floats, values: Floats) -> Floats:
     if len(days) < FEWEST_DAYS_FOR_A_TREND or np.ptp(values) == 0:
         return np.full(len(days), np.nan)
     knots = max(3, round(np.ptp(days) / 365.25) + 1)
-    fit = call("gam", "fit_spline", x=days, y=values, k=knots)
-    at_knots = fit["basis"].reshape(knots, knots) @ fit["coefficients"]
-    return np.asarray(CubicSpline(fit["knots"], at_knots, bc_type="natural")(days))
+    return np.asarray(call("trend", "trend", x=days, y=values, k=knots))
 
 
 def _with_trend(time: pd.Series, mean: pd.Series) -> pd.DataFrame:
