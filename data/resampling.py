@@ -1,5 +1,6 @@
 """Coarse fields, such as a reanalysis, at the cells of a grid: one bilinear step."""
 
+import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from airproof.data.table import SITE, TIME
+from airproof.data.table import SITE, TIME, Source
 from airproof.runtime.errors import InputError, suggest
 from airproof.runtime.settings import Settings
 
@@ -31,6 +32,10 @@ class CoarseField(Settings):
     file: Path
     variable: str
     role: str
+
+    def source(self) -> Source:
+        with self.file.open("rb") as content:
+            return Source(self.file.name, hashlib.file_digest(content, "sha256").hexdigest())
 
 
 def bilinear(x_axis: Floats, y_axis: Floats, x: Floats, y: Floats) -> "csr_array":

@@ -30,8 +30,10 @@ def run_study(plan: Plan, *, table: Table | None = None, store: Store | None = N
     own = {kind: one for kind, one in found[0].analyses.items() if kind not in shared}
     found[0] = replace(found[0], analyses=own, not_run=[*absent, *skipped, *found[0].not_run])
     settings = {"data": plan.data_name, "profile": plan.profile, "study": _settings(plan)}
+    analyses = (analysis for one in found for analysis in one.analyses.values())
+    sources = list(dict.fromkeys([*table.sources, *(one for part in analyses for one in getattr(part, "sources", ()))]))
     used_r = any(one.calibrations for one in found)
-    provenance = record_provenance(seed=study.seed, settings=settings, sources=table.sources, used_r=used_r)
+    provenance = record_provenance(seed=study.seed, settings=settings, sources=sources, used_r=used_r)
     failures = [failure for one in found for failure in leak_failures(one)]
     result = Result(_about(plan, table), found, provenance, across, failures=failures)
     return replace(result, claims=judge(study.claims, result.tables(), _circumstances(plan)))

@@ -60,7 +60,7 @@ def sensitivity(
             runs[variant.name] = _measured(varied.run([request], f"Variant {variant.name}")[0], model)
             changes += _changes(variant, runs[variant.name], runs[variant.against], harness.seed)
         except NotRunError as reason:
-            not_run.append((f"the variant {variant.label or variant.name!r}", str(reason)))
+            not_run.append((f"the variant “{variant.label or variant.name}”", str(reason)))
             continue
         flagged = varied.varied.withheld & (variant.supplement is not None)
         supplemented.append(harness.keys[flagged].assign(variant=variant.name))

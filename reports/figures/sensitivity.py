@@ -20,6 +20,6 @@ def forest_plot(names: Sequence[str], columns: Sequence[tuple[str, pd.DataFrame]
         ax.hlines(range(len(names)), changes["low"], changes["high"], color=COLOURS[0], linewidth=1.2)
         ax.scatter(changes["change"], range(len(names)), s=22, c=faces, edgecolors=COLOURS[0], zorder=3)
         name_rows(ax, names, 44)
-        ax.xaxis.set_major_locator(MaxNLocator(5))
+        ax.xaxis.set_major_locator(MaxNLocator(3))
         ax.set_xlabel(title)
     return figure

@@ -96,11 +96,12 @@ def _trust(view: View, maps: Maps) -> Iterator[Block]:
         share, low, high = found.coverage
         spread = f" (95% interval {low:.1%} to {high:.1%})" if math.isfinite(low) else ""
         sites = found.by_site["coverage"]
+        short = " So they are too narrow." if (high if math.isfinite(high) else share) < found.level else ""
         yield Paragraph(
             f"The {found.level:.0%} prediction intervals come from the errors at held-out sites, and are "
             f"{_amount(found.width, maps)} wide on average. At sites that played no part in setting them, they held "
             f"{share:.1%} of the daily values{spread}: from {sites.min():.0%} at the worst site to "
-            f"{sites.max():.0%} at the best. They are for one day in one cell, not for a mean."
+            f"{sites.max():.0%} at the best.{short} They are for one day in one cell, not for a mean."
         )
 
 

@@ -11,7 +11,7 @@ from airproof.validation.sensitivity import Sensitivity
 
 
 def sensitivity_section(view: View, result: Sensitivity) -> Section:
-    about, unit = view.about, view.unit
+    about, unit, digits = view.about, view.unit, view.digits("rmse")
     errors, fits = (result.changes[result.changes["metric"] == metric] for metric in ("rmse", "r2"))
     labels = dict(zip(errors["variant"], errors["label"], strict=True))
     names = [
@@ -19,7 +19,13 @@ def sensitivity_section(view: View, result: Sensitivity) -> Section:
         for row in errors.itertuples()
     ]
     rows = [
-        [name, row.description, number(row.reference), number(row.value), interval(row.change, row.low, row.high, 2)]
+        [
+            name,
+            row.description,
+            number(row.reference, digits),
+            number(row.value, digits),
+            interval(row.change, row.low, row.high, digits),
+        ]
         for name, row in zip(names, errors.itertuples(), strict=True)
     ]
     columns = [(with_unit("Change in RMSE", unit), errors), ("Change in R²", fits)]

@@ -5,11 +5,13 @@ import pandas as pd
 from airproof.reports.document import Block, Paragraph, Section, Table
 from airproof.reports.view import View
 from airproof.reports.wording import interval, number, with_unit
+from airproof.validation.held_out import HeldOut
 from airproof.validation.result import About
 from airproof.validation.stack_gain import INTERCEPT, StackGain
 from airproof.validation.subsets import ALL
 
 PANEL = ["protocol", "scheme"]
+BY_YEAR = ("r2", "spatial_r2", "temporal_r2", "rmse")
 METHOD = (
     "In each fold, the members are tuned and the weights learnt on inner folds of the training rows alone, so "
     "the score comes from rows that neither the members nor the weights saw. The best member is picked on those "
@@ -37,7 +39,20 @@ def stack_section(view: View, result: StackGain) -> Section:
     if len(years):
         caption = f"The gain by year: {_panels(years, about).iloc[0].lower()}."
         blocks.append(_gains(caption, "Year", years["subset"].str.removeprefix("year="), years, about, unit))
+        blocks.append(_by_year(view, result, view.found.panel(*years[PANEL].iloc[0])))
     return Section("What stacking adds", blocks)
+
+
+def _by_year(view: View, result: StackGain, panel: HeldOut) -> Table:
+    models = [name for name in panel.models if name == result.model or name in set(result.weights["member"])]
+    scores = {name: view.scores(panel, name, "year") for name in models}
+    rows = [
+        [year, view.label(name), *(view.shown(scores[name].loc[year, metric], metric) for metric in BY_YEAR)]
+        for year in scores[result.model].index
+        for name in models
+    ]
+    header = ["Year", "Model", *map(view.title, BY_YEAR)]
+    return Table(f"The stack and its members by year{view.under(panel)}.", header, rows, range(2, len(header)))
 
 
 def _panels(rows: pd.DataFrame, about: About) -> pd.Series:
@@ -59,8 +74,7 @@ def _weights(weights: pd.DataFrame, about: About) -> Table:
     spread = weights.groupby([_panels(weights, about), "member"], sort=False)["weight"].agg(["mean", "min", "max"])
     members = list(weights["member"].unique())
     rows = [
-        [panel, *(interval(*spread.loc[panel, member], 2) for member in members)]
-        for panel in spread.index.unique(0)
+        [panel, *(interval(*spread.loc[panel, member], 2) for member in members)] for panel in spread.index.unique(0)
     ]
     header = ["Folds", *("Intercept" if name == INTERCEPT else about.label(name) for name in members)]
     return Table("The weights: their mean over the folds, and their range.", header, rows, range(1, len(header)))

@@ -80,7 +80,7 @@ def test_without_h2o_the_stack_runs_under_its_own_name_with_every_analysis(resul
     assert "scikit-learn stack" in report and "H2O" not in report
     verdicts = result.claims.set_index("id")["verdict"]
     assert (verdicts["r2"], verdicts["supplements_change_little"]) == ("other data", "holds")
-    assert "the variant 'No satellite data'" in set(result.not_run["what"])
+    assert "the variant “No satellite data”" in set(result.not_run["what"])
 
 
 def test_supplements_are_scored_only_as_published(result):
@@ -141,6 +141,20 @@ def test_a_map_without_new_site_folds_claims_no_error(folder):
 )
 def test_what_cannot_be_mapped_is_listed_with_the_reason(folder, changes, reason):
     assert reason in own_study(folder, **changes).not_run.set_index("what").loc["maps", "reason"]
+
+
+def test_a_grid_with_its_own_days_is_mapped_on_those(folder):
+    days = pd.DataFrame({"date": ["2020-06-01", "2020-06-03"], "temperature": [-5, 5]})
+    cells = pd.read_csv(folder / "cells.csv").merge(days, how="cross")
+    cells.to_csv(folder / "days.csv", index=False)
+    result = own_study(folder, data=SMALL.replace("cells.csv", "days.csv").replace("fields", "# fields"))
+    daily = result.tables()["map_days"]
+    assert list(daily["time"].dt.day) == [1, 3]
+    assert daily["mean"].diff().iloc[1] == pytest.approx(10, abs=0.2)
+    assert [source.name for source in result.provenance.sources] == ["monitors.csv", "days.csv"]
+    cells.drop(columns="date").to_csv(folder / "days.csv", index=False)
+    with pytest.raises(InputError, match="12 rows repeat"):
+        own_study(folder, data=SMALL.replace("cells.csv", "days.csv"))
 
 
 def test_a_grid_without_coordinates_is_refused(folder):

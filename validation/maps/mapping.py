@@ -78,6 +78,7 @@ def make_maps(
         under,
         grid.outlines,
         not_run,
+        [*grid.sources, *(field.source() for field in grid.fields)],
     )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from airproof.data.table import Source
 from airproof.validation.bootstrap import Floats
 from airproof.validation.limits import Limit
 from airproof.validation.maps.intervals import Intervals
@@ -33,6 +34,7 @@ class Maps:
     validated_under: tuple[str, str] | None  # the protocol and scheme of the threshold and the intervals
     outlines: tuple[Floats, ...] = ()
     not_run: Sequence[tuple[str, str]] = ()
+    sources: Sequence[Source] = ()
 
     @property
     def file(self) -> str:
