@@ -125,15 +125,11 @@ def other_years():
         "Beijing, a year, hourly": in_beijing(one_site, lambda _: 0, 365),
         "Beijing, 45 days, hourly": in_beijing(one_site, lambda index: index % 11, 45, year_pairs * 2),
         "Beijing, a year, daily": in_beijing(lambda index: daily(one_site(index)), lambda _: 0, 365),
-        "Beijing, a year, daily, 10 sites pooled": in_beijing(
-            lambda _: daily(beijing(*sites)), lambda _: 0, 365
-        ),
+        "Beijing, a year, daily, 10 sites pooled": in_beijing(lambda _: daily(beijing(*sites)), lambda _: 0, 365),
     }
     runs = {name: list(tables) for name, tables in designs.items()}
     runs["All"] = [table for tables in runs.values() for table in tables]
-    header(
-        "Series from different years", "Calibrated, p ≤ 0.05", "Runs with any finding", "Published, p ≤ 0.05"
-    )
+    header("Series from different years", "Calibrated, p ≤ 0.05", "Runs with any finding", "Published, p ≤ 0.05")
     for name, tables in runs.items():
         ours, theirs = ([t[t["method"] == method] for t in tables] for method in ("calibrated", "published"))
         any_finding = f"{sum(t['verdict'].isin(FOUND).any() for t in ours)} of {len(ours)}"

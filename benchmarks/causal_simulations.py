@@ -40,9 +40,7 @@ def common_driver(rng, rows, delay):
     """Neither acts on the other. A third series reaches x, and then y `delay` hours later."""
     driver = red_noise(rng, rows + delay, 0.9)
     own = [rng.uniform(0.5, 1.5) * red_noise(rng, rows, rng.uniform(0.3, 0.9)) for _ in "xy"]
-    return dated(
-        as_monitored(rng, driver[delay:] + own[0], "h"), as_monitored(rng, driver[:rows] + own[1], "h")
-    )
+    return dated(as_monitored(rng, driver[delay:] + own[0], "h"), as_monitored(rng, driver[:rows] + own[1], "h"))
 
 
 def logistic_maps(rng, rows, step, y_on_x, x_on_y):

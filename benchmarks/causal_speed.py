@@ -46,9 +46,7 @@ def our_job(shape, options):
 
     run(station(500, 2, 1))
     taken = seconds(run, station(**shape))
-    return taken, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        1e6 if sys.platform == "darwin" else 1e3
-    )
+    return taken, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def our_curves(dimension):
@@ -61,9 +59,7 @@ def our_curves(dimension):
 
     def curve(effect, samples=SAMPLES):
         manifold = Embedder(series[effect], window=0).embed(dimension)
-        return curves(
-            manifold.project(), manifold.values([series[1 - effect]]), np.array(SIZES), samples=samples
-        )
+        return curves(manifold.project(), manifold.values([series[1 - effect]]), np.array(SIZES), samples=samples)
 
     curve(0, samples=1)
     return seconds(lambda: list(run_all(curve, (0, 1), 2)))

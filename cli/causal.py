@@ -56,14 +56,10 @@ def causal(
     settings = checked_settings(causes=cause, effects=effect, surrogates=surrogates, seed=seed)
     check_folder(out)
     names = settings.variables
-    result = analyse(
-        read(file, reading.options(site=site, time=time), columns=names, numeric=names).table, settings
-    )
+    result = analyse(read(file, reading.options(site=site, time=time), columns=names, numeric=names).table, settings)
     report = write_causal(result, out)
     lines = [
-        line
-        for block in summary(result)
-        for line in (block.items if isinstance(block, Bullets) else [block.text])
+        line for block in summary(result) for line in (block.items if isinstance(block, Bullets) else [block.text])
     ]
     text = "\n".join([*lines, f"Report: {report}"])
     print(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))

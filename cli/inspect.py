@@ -53,9 +53,7 @@ def _show(summary: dict[str, Any]) -> None:
     if not console.is_terminal:
         console.width = 10_000  # a log or a pipe gets whole lines
     names, period = summary["site_names"], summary["period"]
-    sites = (
-        f"{len(names):,}: {', '.join(names[:8])}{', ...' * (len(names) > 8)}" if names else "no site column"
-    )
+    sites = f"{len(names):,}: {', '.join(names[:8])}{', ...' * (len(names) > 8)}" if names else "no site column"
     lines = [
         f"Rows    {summary['rows']:,}",
         f"Sites   {sites}{' (with coordinates)' * summary['coordinates']}",
@@ -98,16 +96,12 @@ def _dropped(dropped: list[dict[str, Any]]) -> list[str]:
     rows: dict[tuple[str, str], list[int]] = {}
     for entry in dropped:
         rows.setdefault((entry["file"], entry["reason"]), []).append(entry["row"])
-    return [
-        f"{file}, row{'s' * (len(own) > 1)} {_ranges(own)}: {reason}" for (file, reason), own in rows.items()
-    ]
+    return [f"{file}, row{'s' * (len(own) > 1)} {_ranges(own)}: {reason}" for (file, reason), own in rows.items()]
 
 
 def _ranges(rows: list[int]) -> str:
     present = set(rows)
     firsts, lasts = ([row for row in rows if row + side not in present] for side in (-1, 1))
-    ranges = [
-        str(first) if first == last else f"{first}-{last}" for first, last in zip(firsts, lasts, strict=True)
-    ]
+    ranges = [str(first) if first == last else f"{first}-{last}" for first, last in zip(firsts, lasts, strict=True)]
     more = f", ... ({len(rows):,} in all; --json lists each)" * (len(ranges) > RANGES_SHOWN)
     return ", ".join(ranges[:RANGES_SHOWN]) + more

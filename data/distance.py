@@ -14,9 +14,7 @@ def site_positions(frame: pd.DataFrame) -> pd.DataFrame:
     """The two coordinates of each site, indexed and sorted by site."""
     columns = coordinate_columns(frame)
     if columns is None or SITE not in frame:
-        raise NotRunError(
-            "The data has no site coordinates. Add the columns longitude and latitude, or x_km and y_km."
-        )
+        raise NotRunError("The data has no site coordinates. Add the columns longitude and latitude, or x_km and y_km.")
     positions = frame.groupby(SITE, observed=True)[list(columns)].median()
     if len(unplaced := positions.index[positions.isna().any(axis=1)]):
         raise NotRunError(f"Site {unplaced[0]!r} has no coordinates. Add them, or leave the site out.")

@@ -20,9 +20,7 @@ def out_of_fold(estimator: Any, X: pd.DataFrame, y: Any, folds: InnerFolds) -> A
     estimator = getattr(estimator, "best_estimator_", estimator)
     target, predicted = np.asarray(y, float), np.full(len(X), np.nan)
     for train, test in folds:
-        predicted[test] = np.ravel(
-            _fitted_copy(estimator, X.iloc[train], target[train]).predict(X.iloc[test])
-        )
+        predicted[test] = np.ravel(_fitted_copy(estimator, X.iloc[train], target[train]).predict(X.iloc[test]))
     return predicted
 
 

@@ -32,16 +32,15 @@ class RandomForest(Tunable):
     title = "Random forest"
 
     def build(self, seed: int) -> Any:
-        from sklearn.ensemble import RandomForestRegressor
-
         from airproof.models.encoding import encoded
+        from airproof.models.forest import Forest
 
-        forest = RandomForestRegressor(
+        forest = Forest(
             self.trees,
             max_depth=self.depth,
             min_samples_leaf=self.leaf_rows,
             max_features=self.feature_share,
-            max_samples=self.row_share if self.row_share < 1 else None,
+            max_samples=self.row_share,
             random_state=seed,
             n_jobs=threads(),
         )

@@ -41,8 +41,6 @@ class StandardisedNetwork(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     @property
     def feature_importances_(self) -> Any:
         """Gedeon's (1997) shares, through the first two layers of weights."""
-        first, second = (
-            np.abs(weights) / np.abs(weights).sum(axis=0) for weights in self.network_.coefs_[:2]
-        )
+        first, second = (np.abs(weights) / np.abs(weights).sum(axis=0) for weights in self.network_.coefs_[:2])
         reach = (first @ second).sum(axis=1) * (self.features_[1].var_ > 0)
         return reach @ self.column_of_input_ / reach.sum()

@@ -55,9 +55,7 @@ def serve() -> None:
     os.dup2(2, 1)  # whatever R prints must not get among the replies
     from rpy2 import rinterface
 
-    rinterface.embedded.set_initoptions(
-        ("airproof", "--quiet", "--no-save", "--no-restore", "--no-init-file")
-    )
+    rinterface.embedded.set_initoptions(("airproof", "--quiet", "--no-save", "--no-restore", "--no-init-file"))
     rinterface.initr()
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         pickle.dump(answer(rinterface, *pickle.load(sys.stdin.buffer)), replies)

@@ -16,9 +16,7 @@ def write_causal(result: CausalResult, out: str | Path) -> Path:
     """Write the report, causal.csv and results.json, and return the path of the HTML."""
     settings = result.settings
     provenance = record_provenance(seed=settings.seed, settings=settings.model_dump(), sources=result.sources)
-    reading = (
-        [Section("How the data was read", [Bullets(result.notes)], appendix=True)] if result.notes else []
-    )
+    reading = [Section("How the data was read", [Bullets(result.notes)], appendix=True)] if result.notes else []
     document = Document(
         "Causal analysis",
         ", ".join([*(source.name for source in result.sources), " to ".join(map(day, result.period))]),

@@ -10,14 +10,14 @@ from airproof.reports.sections.claims import claims_sections
 from airproof.reports.sections.comparison import comparison_section
 from airproof.reports.sections.contributions import contributions_section
 from airproof.reports.sections.gap_filling import collinearity_section, gap_filling_section
-from airproof.reports.sections.leaks import leak_section
+from airproof.reports.sections.leaks import labelled_leaks, leak_section
 from airproof.reports.sections.maps import maps_finding, maps_section
 from airproof.reports.sections.provenance import provenance_section
 from airproof.reports.sections.scores import scores_section
 from airproof.reports.sections.sensitivity import sensitivity_section
 from airproof.reports.sections.setup import data_section, departures_section
 from airproof.reports.sections.stack import stack_finding, stack_section
-from airproof.reports.sections.subsets import all_scores_section, subsets_section
+from airproof.reports.sections.subsets import all_scores_section, subsets_sections
 from airproof.reports.sections.summary import summary
 from airproof.reports.view import View
 from airproof.validation.result import Result
@@ -32,8 +32,8 @@ SECTIONS: dict[str, Callable[[View, Any], list[Section]]] = {
     "sensitivity": lambda view, found: [sensitivity_section(view, found)],
     "maps": lambda view, found: [maps_section(view, found)],
     "annual_means": study.annual_means_sections,
-    "gap_filling": lambda view, found: [gap_filling_section(found.result)],
-    "collinearity": lambda view, found: [collinearity_section(found.result, view.target)],
+    "gap_filling": lambda view, found: [gap_filling_section(found.result, view.label)],
+    "collinearity": lambda view, found: [collinearity_section(found.result, view.label)],
 }
 FINDINGS: dict[str, Callable[[View, Any], str]] = {
     "stacking": stack_finding,
@@ -46,9 +46,7 @@ def compose(result: Result) -> Document:
     about = result.about
     first, *others = views = [View(about, found) for found in result.targets]
     analyses = {**first.found.analyses, **result.analyses}
-    leaks = {
-        (view.target, protocol): one for view in views for protocol, one in view.found.leaks.items() if one.features
-    }
+    leaks = labelled_leaks(views)
     sections = [
         *claims_sections(result),
         *_of_target(first, analyses),
@@ -66,7 +64,7 @@ def compose(result: Result) -> Document:
 def _of_target(view: View, analyses: Any) -> list[Section]:
     return [
         scores_section(view),
-        subsets_section(view),
+        *subsets_sections(view),
         comparison_section(view),
         calibration_section(view),
         *(

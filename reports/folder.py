@@ -93,9 +93,7 @@ def _move_in(staging: Path, folder: Path) -> None:
     for outdated in _our_files(folder).intersection(_files_in(folder)).difference(names):
         (folder / outdated).unlink()
     (folder / "figures").mkdir(exist_ok=True)
-    for name in sorted(
-        names, key=RESULTS.__ne__
-    ):  # the list first, so that whatever follows is known as ours
+    for name in sorted(names, key=RESULTS.__ne__):  # the list first, so that whatever follows is known as ours
         shutil.move(staging / name, folder / name)
 
 

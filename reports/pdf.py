@@ -11,8 +11,8 @@ def render_pdf(layout: Layout) -> bytes:
     import matplotlib
     import typst
 
-    return typst.compile(  # type: ignore[misc, no-any-return]
-        (TEMPLATES / "report.typ").read_bytes(),
+    return typst.compile(
+        TEMPLATES / "report.typ",
         font_paths=[Path(matplotlib.get_data_path()) / "fonts" / "ttf"],
         sys_inputs={"report": json.dumps(layout.content), "figures": json.dumps(layout.figures)},
     )

@@ -54,7 +54,8 @@ class Lookup(Settings):
         for key, value in wanted.items():
             table = table[_matches(table[key], value)]
             if table.empty:
-                raise NotRunError(f"This run has no result with {key} {value}.")
+                what = str(value).replace("=", " ").replace("*", "") if key == "subset" else f"the {key} {value}"
+                raise NotRunError(f"This run has no result for {what}.")
         return self.times * self._one_of(table)
 
     def _one_of(self, rows: pd.DataFrame) -> float:

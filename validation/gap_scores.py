@@ -98,14 +98,10 @@ def _score(step: Filler, sheet: Sheet, names: list[str], share: float) -> tuple[
         sheet.written[name] = given[name] = np.where(gaps, np.nan, truths[name])
     sheet.made = {name: group for name, group in sheet.made.items() if name in names}
     step.apply(sheet)
-    return tuple(
-        _compare(step, name, timeline, truths[name], given[name], sheet.numbers(name)) for name in names
-    )
+    return tuple(_compare(step, name, timeline, truths[name], given[name], sheet.numbers(name)) for name in names)
 
 
-def _gaps(
-    timeline: Timeline, values: Numbers, longest: float, share: float, random: np.random.Generator
-) -> Mask:
+def _gaps(timeline: Timeline, values: Numbers, longest: float, share: float, random: np.random.Generator) -> Mask:
     lengths = _runs(np.isnan(values), timeline)
     lengths = lengths[lengths <= min(longest, max(3, LONGEST * len(values) / len(timeline.sites)))]
     lengths = lengths if len(lengths) else USUAL_GAPS[longest >= USUAL_GAPS]
@@ -121,9 +117,7 @@ def _runs(marked: Mask, timeline: Timeline) -> np.ndarray:
     return np.unique((np.cumsum(~marked) + timeline.site)[marked], return_counts=True)[1]
 
 
-def _compare(
-    step: Filler, name: str, timeline: Timeline, truth: Numbers, given: Numbers, filled: Numbers
-) -> GapScore:
+def _compare(step: Filler, name: str, timeline: Timeline, truth: Numbers, given: Numbers, filled: Numbers) -> GapScore:
     if name in step.directions:
         plain = step.degrees(*(interpolate(timeline, part) for part in step.components(given)))
         errors = (np.array([filled, plain]) - truth + 180) % 360 - 180

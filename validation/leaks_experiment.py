@@ -18,9 +18,7 @@ ABOVE_NOISE = 10
 class Experiment:
     """`build` turns one target for each of `rows` into features, indexed by position in `rows`."""
 
-    def __init__(
-        self, build: Callable[[Numbers], pd.DataFrame], rows: pd.DataFrame, target: str, seed: int
-    ) -> None:
+    def __init__(self, build: Callable[[Numbers], pd.DataFrame], rows: pd.DataFrame, target: str, seed: int) -> None:
         self.build, self.rows, self.random = build, rows, np.random.default_rng(seed)
         self.values = rows[target].to_numpy(dtype=float, na_value=np.nan)
         if np.isnan(self.values).all():
@@ -73,9 +71,7 @@ class Experiment:
         shift = self.spread * self.random.uniform(1, 3, len(changed))
         self._run(self.values + changed * shift, {kind: ~changed}, what, check, proves)
 
-    def _run(
-        self, values: Numbers, watched: dict[str, Mask], what: str, check: str, proves: bool = True
-    ) -> None:
+    def _run(self, values: Numbers, watched: dict[str, Mask], what: str, check: str, proves: bool = True) -> None:
         self.checks.append(check)
         moved = self._moved(values, np.logical_or.reduce(list(watched.values())))
         known = {(leak.feature, leak.kind) for leak in self.findings}
@@ -100,9 +96,7 @@ class Experiment:
 
     def _place(self, row: int) -> str:
         site = [f"at {self.rows[SITE].iloc[row]}"] if SITE in self.rows else []
-        return " ".join(
-            [*site, f"on {_moment(self.rows[TIME].iloc[row])}" if TIME in self.rows else "of one row"]
-        )
+        return " ".join([*site, f"on {_moment(self.rows[TIME].iloc[row])}" if TIME in self.rows else "of one row"])
 
 
 def _counts(moved: pd.DataFrame, watched: dict[str, Mask]) -> dict[tuple[str, str], int]:
@@ -140,6 +134,4 @@ def _middle(rows: Rows, values: pd.Series) -> Rows:
 
 
 def _moment(time: pd.Timestamp) -> str:
-    return f"{time.day} {time.month_name()} {time.year}" + (
-        f" {time:%H:%M}" if time != time.normalize() else ""
-    )
+    return f"{time.day} {time.month_name()} {time.year}" + (f" {time:%H:%M}" if time != time.normalize() else "")

@@ -20,9 +20,7 @@ from airproof.validation.leaks_result import HELD_OUT, HELD_OUT_SITE, OTHER_SITE
 FUNCTION_ROUNDS = 3
 
 
-def probe_pipeline(
-    pipeline: Pipeline, folds: Iterable[Fold], safeguards: Safeguards, *, seed: int = 0
-) -> Leaks:
+def probe_pipeline(pipeline: Pipeline, folds: Iterable[Fold], safeguards: Safeguards, *, seed: int = 0) -> Leaks:
     """Probe the features as a fit sees them, in the largest random, forward and spatial fold."""
     kinds = {(fold.forward, fold.spatial): fold for fold in sorted(folds, key=lambda fold: len(fold.train))}
     if not kinds:
@@ -59,9 +57,7 @@ def probe(
     position = np.argsort(rows.index)
 
     def build(values: Numbers) -> pd.DataFrame:
-        result = aligned_result(
-            feature_function, frame.assign(**{target: values[position]}), keys if time else []
-        )
+        result = aligned_result(feature_function, frame.assign(**{target: values[position]}), keys if time else [])
         features = result.drop(columns=[target, *keys], errors="ignore")
         return features.set_axis(position[frame.index.get_indexer(result.index)])
 
@@ -71,9 +67,7 @@ def probe(
     if site and rows[SITE].nunique() > 1:
         for name in rows.groupby(SITE, observed=True)[target].count().nlargest(FUNCTION_ROUNDS).index:
             kind, own = HELD_OUT_SITE if new_sites else OTHER_SITE, (rows[SITE] == name).to_numpy()
-            experiment.change(
-                own, kind, f"the targets at {name}", "changing one site's targets", proves=new_sites
-            )
+            experiment.change(own, kind, f"the targets at {name}", "changing one site's targets", proves=new_sites)
     return experiment.result()
 
 
@@ -98,8 +92,6 @@ def _held_out(pipeline: Pipeline, fold: Fold, safeguards: Safeguards, seed: int)
 
     experiment = Experiment(build, pipeline.rows, pipeline.target, seed)
     held_out = ~np.isin(np.arange(len(pipeline.rows)), fold.train)
-    kind, what = (
-        (HELD_OUT_SITE, "the held-out sites' targets") if fold.spatial else (HELD_OUT, "the held-out targets")
-    )
+    kind, what = (HELD_OUT_SITE, "the held-out sites' targets") if fold.spatial else (HELD_OUT, "the held-out targets")
     experiment.change(held_out, kind, what, f"changing {what}")
     return replace(experiment.result(), features=())

@@ -36,14 +36,10 @@ class Leaks:
         first: dict[tuple[str, str], Leak] = {}
         for leak in sorted(findings, key=lambda leak: not leak.proven):
             first.setdefault((leak.feature, leak.kind), leak)
-        return cls(
-            tuple(first.values()), tuple(dict.fromkeys(map(str, features))), tuple(dict.fromkeys(checks))
-        )
+        return cls(tuple(first.values()), tuple(dict.fromkeys(map(str, features))), tuple(dict.fromkeys(checks)))
 
     def __add__(self, other: "Leaks") -> Self:
-        return self.of(
-            self.findings + other.findings, self.features + other.features, self.checks + other.checks
-        )
+        return self.of(self.findings + other.findings, self.features + other.features, self.checks + other.checks)
 
     @property
     def proven(self) -> tuple[Leak, ...]:

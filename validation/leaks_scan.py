@@ -81,9 +81,7 @@ class _Scan:
         if proof and (proof[0] == COPY or not self.honest.matching(feature)):
             return Leak(str(name), proof[0], True, proof[1])
         if similarity >= SIMILAR:
-            evidence = (
-                f"Its correlation with the target is {similarity:.3f}. An honest predictor can be as close."
-            )
+            evidence = f"Its correlation with the target is {similarity:.3f}. An honest predictor can be as close."
             return Leak(str(name), NEAR_COPY, False, evidence)
         return None
 
@@ -157,9 +155,7 @@ def _is_exactly(feature: Numbers, candidate: Candidate) -> bool:
 def _unit(values: Numbers) -> float:
     """The decimal place that the values were rounded to; 0 if none."""
     units = (10.0**-places for places in range(7))
-    rounded = (
-        unit for unit in units if np.allclose(values / unit, (values / unit).round(), rtol=0, atol=1e-4)
-    )
+    rounded = (unit for unit in units if np.allclose(values / unit, (values / unit).round(), rtol=0, atol=1e-4))
     return next((unit for unit in rounded if np.abs(values).max() >= unit), 0)
 
 

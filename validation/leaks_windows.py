@@ -53,16 +53,12 @@ def leaking(near: Numbers) -> Iterator[Candidate]:
         whole, innocent = (
             dict(_windows(table[:, REACH + offsets], mask)) for table, mask in ((near, True), (past, False))
         )
-        yield from (
-            Candidate(f"the {name} {shape}", values, innocent[name]) for name, values in whole.items()
-        )
+        yield from (Candidate(f"the {name} {shape}", values, innocent[name]) for name, values in whole.items())
     for steps in (1, *WIDTHS):
         earlier, apart = near[:, REACH - steps], f"{steps} step{'s' * (steps > 1)}"
         yield Candidate(f"the target {apart} later", near[:, REACH + steps], kind=LATER)
         yield Candidate(f"the target's change over {apart}", own - earlier)
-        yield Candidate(
-            f"the target's ratio to its value {apart} earlier", own / np.where(earlier, earlier, np.nan)
-        )
+        yield Candidate(f"the target's ratio to its value {apart} earlier", own / np.where(earlier, earlier, np.nan))
     for values in _smoothed(near[:, REACH - STEPS]).T:
         yield Candidate("an exponentially weighted mean of the targets ending at the row", values)
 
@@ -87,9 +83,7 @@ def group_means(timeline: Timeline, target: Numbers, sample: Rows) -> Iterator[C
     known, values = ~np.isnan(target), np.nan_to_num(target)
     for name, group in groups.items():
         total, count = (np.bincount(group, weights)[group[sample]] for weights in (values, known))
-        yield Candidate(
-            f"the mean target of {name}", total / count, _divided(total - target[sample], count - 1)
-        )
+        yield Candidate(f"the mean target of {name}", total / count, _divided(total - target[sample], count - 1))
 
 
 def _windows(ordered: Numbers, prefer_whole: bool) -> Iterator[tuple[str, Numbers]]:
@@ -113,8 +107,7 @@ def _windows(ordered: Numbers, prefer_whole: bool) -> Iterator[tuple[str, Number
         found = {name: values[:, column] for name, values in statistics.items()}
         found |= {"median": row_medians(ordered[:, :width])} if width in MEDIAN_WIDTHS else {}
         yield from (
-            (f"{name} of the {width} targets", np.where(used, values, np.nan))
-            for name, values in found.items()
+            (f"{name} of the {width} targets", np.where(used, values, np.nan)) for name, values in found.items()
         )
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from airproof.validation.bootstrap import Floats
 
 
-def block_sums(observed: Floats, predicted: Floats, blocks: NDArray[np.intp], centre: float) -> Floats:
+def block_sums(observed: Floats, predicted: Floats, blocks: NDArray[np.intp]) -> Floats:
     """Blocks x the sums of `Sums`, over the rows that have a prediction. Centring keeps the squares exact."""
     count = int(blocks.max()) + 1
     if (missing := np.isnan(predicted)).any():
@@ -19,19 +19,26 @@ def block_sums(observed: Floats, predicted: Floats, blocks: NDArray[np.intp], ce
     def total(terms: Floats | None = None) -> Floats:
         return np.bincount(blocks, terms, count).astype(float)
 
+    centre = observed.mean() if len(observed) else 0.0
     o, p, error = observed - centre, predicted - centre, np.abs(predicted - observed)
     nonzero = observed != 0
     relative = np.divide(error, np.abs(observed), out=np.zeros_like(error), where=nonzero)
     moments = [total(), total(o), total(p), total(o * o), total(p * p), total(o * p)]
     errors = [total(error * error), total(error), total(relative), total(nonzero.astype(float))]
-    return np.stack([*moments, *errors, centre * moments[0]], axis=-1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratio = predicted / observed
+    deviations = [total(np.abs(o)), total(np.sign(o))]
+    ratios = [total(((ratio >= 0.5) & (ratio <= 2)).astype(float)), total((~np.isnan(ratio)).astype(float))]
+    return np.stack([*moments, *errors, *deviations, *ratios, centre * moments[0]], axis=-1)
 
 
 class Sums:
     """Names for the last axis of `block_sums`, once blocks are added up."""
 
     def __init__(self, sums: Floats) -> None:
-        n, o, p, oo, pp, op, *errors, centres = np.moveaxis(sums, -1, 0)
+        n, o, p, oo, pp, op, *errors, deviation, sides, self.within_factor_2, self.ratios, centres = np.moveaxis(
+            sums, -1, 0
+        )
         self.n: Floats = n
         self.squared_error, self.absolute_error, self.relative_error, self.nonzero = errors
         self.mean_observed: Floats = (o + centres) / n
@@ -42,6 +49,11 @@ class Sums:
         varies = spread_p > 1e-12 * (pp + spread_o)
         self.spread_predicted: Floats = np.where(varies, spread_p, np.inf)
         self.covariation: Floats = np.where(varies, op - o * p / n, 0.0)
+        # sum |O - mean O|: exact for the rows themselves, and moved to a resample's own mean to first order.
+        self.deviation: Floats = np.where(np.isnan(self.spread_observed), np.nan, deviation - sides * o / n)
+
+    def rows_of(self, metric: str) -> int:
+        return int({"mape": self.nonzero, "fac2": self.ratios}.get(metric, self.n))
 
 
 def r2(sums: Sums) -> Floats:
@@ -81,6 +93,38 @@ def intercept(sums: Sums) -> Floats:
     return sums.mean_predicted - slope(sums) * sums.mean_observed
 
 
+def r(sums: Sums) -> Floats:
+    """Pearson's correlation; undefined for a constant prediction."""
+    value = np.sign(sums.covariation) * np.sqrt(r2_regression(sums))
+    return np.where(np.isinf(sums.spread_predicted), np.nan, value)
+
+
+def nmb(sums: Sums) -> Floats:
+    """Normalised mean bias: sum (P - O) / sum O."""
+    return bias(sums) / sums.mean_observed
+
+
+def nmge(sums: Sums) -> Floats:
+    """Normalised mean gross error: sum |P - O| / sum O."""
+    return mae(sums) / sums.mean_observed
+
+
+def coe(sums: Sums) -> Floats:
+    """Legates and McCabe's coefficient of efficiency: 1 - sum |P - O| / sum |O - mean O|."""
+    return np.asarray(1 - sums.absolute_error / sums.deviation)
+
+
+def ioa(sums: Sums) -> Floats:
+    """Willmott's refined index of agreement: with q = sum |P - O| / (2 sum |O - mean O|), 1 - q or else 1/q - 1."""
+    q = sums.absolute_error / (2 * sums.deviation)
+    return np.where(q <= 1, 1 - q, 1 / q - 1)
+
+
+def fac2(sums: Sums) -> Floats:
+    """The share of rows with 0.5 <= P/O <= 2, leaving out 0/0."""
+    return np.asarray(sums.within_factor_2 / sums.ratios)
+
+
 @dataclass(frozen=True)
 class Metric:
     label: str
@@ -89,6 +133,14 @@ class Metric:
     in_target_unit: bool = False
 
 
+OPENAIR = {
+    "fac2": Metric("FAC2", fac2, "high"),
+    "nmb": Metric("NMB", nmb, "zero"),
+    "nmge": Metric("NMGE", nmge, "low"),
+    "r": Metric("r", r, "high"),
+    "coe": Metric("COE", coe, "high"),
+    "ioa": Metric("IOA", ioa, "high"),
+}
 POOLED = {
     "r2": Metric("R²", r2, "high"),
     "r2_regression": Metric("Regression R²", r2_regression, "high"),
@@ -98,6 +150,7 @@ POOLED = {
     "bias": Metric("Bias", bias, "zero", in_target_unit=True),
     "slope": Metric("Slope", slope, "one"),
     "intercept": Metric("Intercept", intercept, "zero", in_target_unit=True),
+    **OPENAIR,
 }
 SPATIAL = {
     "spatial_r2": Metric("Spatial R²", r2_regression, "high"),

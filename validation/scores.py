@@ -39,7 +39,7 @@ def score_table(held_out: HeldOut, *, bands: Sequence[float] = (), seed: int = 0
 
 def pooled(observed: Floats, predicted: Floats) -> dict[str, float]:
     """The pooled scores alone, without intervals."""
-    sums = block_sums(observed, predicted, np.zeros(len(observed), np.intp), float(observed.mean()))
+    sums = block_sums(observed, predicted, np.zeros(len(observed), np.intp))
     with np.errstate(divide="ignore", invalid="ignore"):
         return dict(zip(POOLED, evaluate(POOLED, sums)[0].tolist(), strict=True))
 
@@ -56,7 +56,7 @@ def paired_difference(
 
 
 def _time_block_sums(observed: Floats, predicted: Floats, moments: Rows) -> Floats:
-    return block_sums(observed, predicted, time_blocks(moments), float(observed.mean()))
+    return block_sums(observed, predicted, time_blocks(moments))
 
 
 def _scored(model: str, subset: str, metrics: dict[str, Metric], sums: Floats, seed: int) -> Iterator[Score]:
@@ -64,7 +64,7 @@ def _scored(model: str, subset: str, metrics: dict[str, Metric], sums: Floats, s
     with np.errstate(divide="ignore", invalid="ignore"):
         total = Sums(sums.sum(axis=0))
     for metric, value, low, high in zip(metrics, values, lows, highs, strict=True):
-        yield model, subset, metric, value, low, high, int(total.nonzero if metric == "mape" else total.n)
+        yield model, subset, metric, value, low, high, total.rows_of(metric)
 
 
 def _temporal(model: str, parts: SiteYears, seed: int) -> Iterator[Score]:
@@ -87,7 +87,7 @@ def _spatial(model: str, parts: SiteYears, seed: int) -> Iterator[Score]:
         return
     observed, predicted = parts.means[:, present[:, years].any(axis=1)]
     sites = np.arange(len(observed))
-    by_year = [block_sums(observed[:, y], predicted[:, y], sites, np.nanmean(observed[:, y])) for y in years]
+    by_year = [block_sums(observed[:, y], predicted[:, y], sites) for y in years]
     values, lows, highs = estimate(np.stack(by_year, axis=1), _mean_over_years, seed)
     for metric, value, low, high in zip(SPATIAL, values, lows, highs, strict=True):
         yield model, ALL, metric, value, low, high, int(present[:, years].sum())

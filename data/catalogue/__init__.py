@@ -35,8 +35,7 @@ CATALOGUE = {
     ),
     "atlanta": Entry(
         atlanta,
-        "daily PM2.5 at 37 sites around Atlanta, with satellite AOD, a chemical transport model, weather "
-        "and land use",
+        "daily PM2.5 at 37 sites around Atlanta, with satellite AOD, a chemical transport model, weather and land use",
         "Wyatt Madden, R package ensembleDownscaleR (MIT); monitors of the US EPA's Air Quality System",
         atlanta_grid,
     ),

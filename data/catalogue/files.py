@@ -10,9 +10,7 @@ from airproof.runtime.errors import AirproofError, InputError
 from airproof.runtime.progress import notice
 
 HOST = "https://raw.githubusercontent.com"
-ORIGINS: dict[str, dict[str, str]] = tomllib.loads(
-    Path(__file__).with_name("origins.toml").read_text("utf-8")
-)
+ORIGINS: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_name("origins.toml").read_text("utf-8"))
 
 
 def fetch(name: str) -> Path:

@@ -104,14 +104,10 @@ def _needed(parts: list[Part], job: Job, where: str) -> list[Part]:
     """Every wanted column must be there. A series that has none of them adds no rows."""
     for name in job.wanted or job.numeric:
         if not any(name in part.frame for part in parts):
-            raise InputError(
-                f"There is no column {name!r} in {where}. {suggest(name, dict.fromkeys(job.seen))}"
-            )
+            raise InputError(f"There is no column {name!r} in {where}. {suggest(name, dict.fromkeys(job.seen))}")
     if not parts:
         raise InputError(f"No row in {where} names its variable.")
-    return [
-        p for p in parts if not job.wanted or TIME not in p.frame or any(n in p.frame for n in job.wanted)
-    ]
+    return [p for p in parts if not job.wanted or TIME not in p.frame or any(n in p.frame for n in job.wanted)]
 
 
 def _dropped(job: Job) -> pd.DataFrame:

@@ -38,9 +38,7 @@ def align_sites(parts: list[Part], job: Job) -> None:
         sites = pd.Series(part.frame[SITE].unique())
         if len(twins := sites[sites.str.lower().duplicated(keep=False)]):
             listed = ", ".join(map(repr, sorted(twins, key=str.lower)[:2]))
-            job.note(
-                f"{listed} were read as two sites. To join them, use {option('rename_sites', 'OLD=NEW')}."
-            )
+            job.note(f"{listed} were read as two sites. To join them, use {option('rename_sites', 'OLD=NEW')}.")
         if names := _respelled(sites, str.lower, spelled):
             part.frame[SITE] = part.frame[SITE].replace(names)
 
@@ -56,9 +54,7 @@ def align_units(parts: list[Part], job: Job) -> dict[str, str]:
     for part in parts:
         for name, unit in part.units.items():
             places.setdefault(name, {}).setdefault(unit, part.file)
-    units = {
-        n: choose_unit(n, used, job) if len(used) > 1 else next(iter(used)) for n, used in places.items()
-    }
+    units = {n: choose_unit(n, used, job) if len(used) > 1 else next(iter(used)) for n, used in places.items()}
     for part in parts:
         for name in (name for name, unit in part.units.items() if unit != units[name]):
             job.drop(part.file, part.frame[name].dropna().index, f"{name} is not in {units[name]}")
@@ -97,9 +93,7 @@ def _standard_offset(zone: str, parts: list[Part]) -> pd.Timedelta:
     try:
         return min(pd.Timedelta(ZoneInfo(zone).utcoffset(datetime(year, month, 1))) for month in (1, 7))
     except (KeyError, ValueError, OSError):
-        raise InputError(
-            f"There is no time zone {zone!r}. Use a name such as Europe/Athens or UTC."
-        ) from None
+        raise InputError(f"There is no time zone {zone!r}. Use a name such as Europe/Athens or UTC.") from None
 
 
 def _in_utc(part: Part, zone: str) -> pd.Series:
@@ -140,9 +134,7 @@ def align_steps(parts: list[Part], job: Job) -> list[Part]:
     by_day = pd.DataFrame({TIME: times.array}, index=times.dt.floor("D"))
     for part in daily:
         part.frame = (
-            part.frame.rename(columns={TIME: "\0day"})
-            .join(by_day, on="\0day", how="inner")
-            .drop(columns="\0day")
+            part.frame.rename(columns={TIME: "\0day"}).join(by_day, on="\0day", how="inner").drop(columns="\0day")
         )
     return parts
 
@@ -155,9 +147,7 @@ def _averaged(parts: list[Part], job: Job) -> list[Part]:
     for members in alike.values():
         frame = Merger(members, job).frame()
         directions = [n for n in frame.select_dtypes("number") if fold(split_unit(n)[0]) in DIRECTIONS]
-        averaged.append(
-            Part(f"the daily means of {members[0].file}", daily_means(frame, directions=directions))
-        )
+        averaged.append(Part(f"the daily means of {members[0].file}", daily_means(frame, directions=directions)))
     return averaged
 
 

@@ -27,9 +27,7 @@ def without_codes(values: pd.Series, file: str, job: Job, *, demanded: bool) -> 
     for code in sorted({*named, *_codes_among(numbers)} - {*job.options.real}):
         if (rows := _equal(numbers, code)).any():
             values = values.mask(rows)
-            job.note(
-                f"{file}: {code:g} in {values.name!r} was read as missing ({rows.sum():,} of its values)."
-            )
+            job.note(f"{file}: {code:g} in {values.name!r} was read as missing ({rows.sum():,} of its values).")
     return values
 
 

@@ -49,9 +49,7 @@ def measures_of(grid: Grid, job: Job, value: Column | None = None) -> list[Measu
     for column, (kind, named) in roles.items():
         is_only = sum(other == kind for other, _ in roles.values()) == 1
         owner = named or value or (grid.find(vocabulary.VALUE) if is_only else None)
-        for described in (
-            [owner] if owner else _neighbours(column, grid, measures, is_only and kind == "flag")
-        ):
+        for described in [owner] if owner else _neighbours(column, grid, measures, is_only and kind == "flag"):
             if described in measures and getattr(measures[described], kind) is None:
                 setattr(measures[described], kind, column)
     return list(measures.values())
@@ -114,9 +112,7 @@ def invalid_rows(flag: Column, present: np.ndarray, grid: Grid, job: Job) -> np.
     """The rows whose value is flagged as invalid. A code that could mean either stops the read."""
     codes = _codes(flag)
     if job.options.invalid is not None:
-        return np.asarray(
-            flag.where(codes.isin([str(code).lower() for code in job.options.invalid])) & present
-        )
+        return np.asarray(flag.where(codes.isin([str(code).lower() for code in job.options.invalid])) & present)
     is_validity = any(word in fold(flag.name) for word in vocabulary.VALIDITY)
     good = codes.str.fullmatch(f"{GOOD}|{VALID}" if is_validity else GOOD)
     bad = codes.str.fullmatch(f"{BAD}|{NOT_VALID}" if is_validity else BAD)

@@ -18,9 +18,7 @@ def frame_part(frame: pd.DataFrame, site: str | None, time: str | None, job: Job
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"The data must be a pandas DataFrame, not a {type(frame).__name__}.")
     if frame.columns.has_duplicates:
-        raise InputError(
-            f"{NAME} has two columns called {frame.columns[frame.columns.duplicated()][0]!r}. Rename one."
-        )
+        raise InputError(f"{NAME} has two columns called {frame.columns[frame.columns.duplicated()][0]!r}. Rename one.")
     columns = {name: Column(str(name), values) for name, values in frame.reset_index(drop=True).items()}
     for name in (site, time, *job.numeric):
         if name is not None and name not in columns:
@@ -47,9 +45,7 @@ def _from_index(frame: pd.DataFrame, name: str, *, is_time: bool) -> pd.Series:
         return pd.Series(frame.index.get_level_values(name))
     if is_time and frame.index.name is None and isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex):
         return pd.Series(frame.index)
-    raise InputError(
-        f"{NAME} has no column {name!r}. {suggest(name, [*frame, *filter(None, frame.index.names)])}"
-    )
+    raise InputError(f"{NAME} has no column {name!r}. {suggest(name, [*frame, *filter(None, frame.index.names)])}")
 
 
 def _checked(name: str, column: Column, grid: Grid, job: Job) -> pd.Series:

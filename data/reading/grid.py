@@ -52,14 +52,10 @@ class Column:
         codes, values = pd.factorize(self.values)
         if isinstance(values, pd.CategoricalIndex):
             values = values.astype(values.categories.dtype)
-        words = pa.array(
-            values if values.dtype == "str" else map(cell_text, values.tolist()), pa.large_string()
-        )
+        words = pa.array(values if values.dtype == "str" else map(cell_text, values.tolist()), pa.large_string())
         # The code of a null is -1, which picks the last word.
         words = pa.chunked_array([words, [""] * int(codes.min(initial=0) < 0)], pa.large_string())
-        words = pc.replace_substring_regex(
-            words, r'^ +"(.*)" *$|\x00', r"\1"
-        )  # Arrow keeps quotes after a space
+        words = pc.replace_substring_regex(words, r'^ +"(.*)" *$|\x00', r"\1")  # Arrow keeps quotes after a space
         words = pd.Series(pc.utf8_trim_whitespace(words), dtype="str")
         if not (plain := words.str.isascii()).all():
             words = words.mask(~plain, words[~plain].str.normalize("NFC"))

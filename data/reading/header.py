@@ -121,9 +121,7 @@ def _is_data(cells: Row, row: str, typical: str) -> bool:
     dates, numbers = _under(DATE, row, typical), _under(NUMBER, row, typical)
     if dates[:1] == TEXT:
         return set(numbers) == {NUMBER} and stem(cells[0]) not in SITE_LABELS
-    return (
-        dates[:1] == DATE or NUMBER in numbers or (not dates and TEXT not in numbers and _filled(cells) > 1)
-    )
+    return dates[:1] == DATE or NUMBER in numbers or (not dates and TEXT not in numbers and _filled(cells) > 1)
 
 
 def _name_row(above: list[Row], width: int, job: Job) -> int:
@@ -149,10 +147,7 @@ def _describe(above: list[Row], at: int, job: Job) -> Header:
     beside = [row for row in above[at + 1 :] + above[:at][-1:] if row is not units]
     # An empty name may stand in the next header row, as under a merged cell.
     names = [next(filter(None, cells), "") for cells in zip(above[at], *beside, strict=True)]
-    names = [
-        name if own or stem(name) in vocabulary.DATE else ""
-        for name, own in zip(names, above[at], strict=True)
-    ]
+    names = [name if own or stem(name) in vocabulary.DATE else "" for name, own in zip(names, above[at], strict=True)]
     sites = _labelled(others, vocabulary.SITE) or blank
     repeated = [name for name, count in Counter(filter(None, names)).items() if count > 1]
     if not repeated:
@@ -161,10 +156,7 @@ def _describe(above: list[Row], at: int, job: Job) -> Header:
         if any(pollutant(name) or matches(name, job.wanted or ()) for name in repeated):
             sites = groups
         else:
-            names = [
-                f"{group} {name}" if name in repeated else name
-                for group, name in zip(groups, names, strict=True)
-            ]
+            names = [f"{group} {name}" if name in repeated else name for group, name in zip(groups, names, strict=True)]
     axes = {"longitude": vocabulary.LONGITUDE, "latitude": vocabulary.LATITUDE}
     positions = {axis: row for axis, words in axes.items() if (row := _labelled(others, words, sites))}
     units = ["" if fold(unit) in vocabulary.UNIT else unit for unit in units]

@@ -55,9 +55,7 @@ def _keeps_repeats(parts: list[Part], job: Job) -> bool:
 
 
 def _stacked(parts: list[Part]) -> pd.DataFrame:
-    frame = pd.concat([part.frame for part in parts], ignore_index=True).drop(
-        columns=INSTRUMENT, errors="ignore"
-    )
+    frame = pd.concat([part.frame for part in parts], ignore_index=True).drop(columns=INSTRUMENT, errors="ignore")
     return frame.sort_values(parts[0].keys, kind="stable", ignore_index=True) if parts[0].keys else frame
 
 
@@ -70,9 +68,7 @@ def _with_shared_series(frame: pd.DataFrame, parts: list[Part], job: Job) -> pd.
         )
     for part in parts:
         job.note(f"{part.file} has no site column: its values were given to every site.")
-        job.drop(
-            part.file, part.frame.index[~part.frame[TIME].isin(frame[TIME].unique())], "no site has this time"
-        )
+        job.drop(part.file, part.frame.index[~part.frame[TIME].isin(frame[TIME].unique())], "no site has this time")
     return frame.merge(series, on=TIME, how="left")
 
 
@@ -84,9 +80,7 @@ def _with_site_list(frame: pd.DataFrame, parts: list[Part], job: Job) -> pd.Data
         part.frame = part.frame[part.frame[SITE].notna()]
     listed = Merger(parts, job).frame().set_index(SITE)
     if absent := [site for site in sites if site not in listed.index]:
-        problem = (
-            f"{parts[0].file} does not list {', '.join(map(repr, absent[:5]))}{', ...' * (len(absent) > 5)}."
-        )
+        problem = f"{parts[0].file} does not list {', '.join(map(repr, absent[:5]))}{', ...' * (len(absent) > 5)}."
         remedy = f"If it has another name there, use {option('rename_sites', 'OLD=NEW')}."
         if listed.empty:
             raise InputError(f"{problem} {remedy}")

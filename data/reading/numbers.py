@@ -49,9 +49,7 @@ class Spelling:
         words = column.words
         if not (plain := words.str.isascii()).all():
             words = words.mask(~plain, words[~plain].str.normalize("NFKC"))
-        self.missing = words.str.lower().isin(
-            {*vocabulary.NO_NUMBER, *(str(word).lower() for word in missing)}
-        )
+        self.missing = words.str.lower().isin({*vocabulary.NO_NUMBER, *(str(word).lower() for word in missing)})
         self.units = pd.Series("", index=words.index)
         if not (self.missing | words.str.fullmatch(WITH_POINT)).all():
             words = self._tidied(words)
@@ -106,9 +104,7 @@ class NumberReader:
             if demanded or are_limits or stray.sum() < column.where(~spelling.missing).sum() / 3:
                 remedy = f"Correct it or, if it means no value, name it with {option('missing', 'WORD')}."
                 self.grid.refuse(column, stray, f"is not a number. {remedy}")
-            blank = column.words.str.lower().isin(vocabulary.BLANK) | column.words.isin(
-                self.job.options.missing
-            )
+            blank = column.words.str.lower().isin(vocabulary.BLANK) | column.words.isin(self.job.options.missing)
             return column.spread(column.words.mask(blank))
         self._take_unit(column, spelling.units)
         return column.spread(spelling.numbers(self._mark(column, spelling)))

@@ -35,9 +35,7 @@ def parts_of(grid: Grid, job: Job) -> list[Part]:
     if time and (instrument := grid.find(vocabulary.INSTRUMENT)) and len(instrument.words) > 1:
         base.frame[INSTRUMENT] = instrument.spread(instrument.words.astype("category")).array
     asked = {grid.named(name) for name in job.wanted or ()}
-    kept = [
-        c for c in grid.columns if c in asked or (c in rest.columns and c not in positions and _is_data(c))
-    ]
+    kept = [c for c in grid.columns if c in asked or (c in rest.columns and c not in positions and _is_data(c))]
     clashes = [key for key in (SITE, TIME) if rest.named(key)]
     return VariableReader(replace(grid, columns=kept), base, numbers, job, clashes).parts()
 
@@ -61,9 +59,7 @@ def keyed(grid: Grid, site: list[Column], time: TimeColumns | None, job: Job) ->
 def _require_rows(grid: Grid, job: Job | None = None) -> None:
     if not len(grid.rows):
         why = f"The last were dropped as: {job.dropped[-1]['reason'][0]}." if job and job.dropped else ""
-        raise InputError(
-            f"{grid.name} has no rows of data. {why or 'If it is a download, it came back empty.'}"
-        )
+        raise InputError(f"{grid.name} has no rows of data. {why or 'If it is a download, it came back empty.'}")
 
 
 def _is_station_list(grid: Grid, site: list[Column], time: TimeColumns, job: Job) -> bool:

@@ -102,9 +102,7 @@ class Merger:
         same = entries[["slot", "instrument"]].eq(entries.loc[second, ["slot", "instrument"]]).all(axis=1)
         places = (same.idxmax(), second)
         files, rows = zip(*map(self._origin, places), strict=True)
-        values = [
-            f"{entries['value'][p]} ({f}, row {r})" for p, f, r in zip(places, files, rows, strict=True)
-        ]
+        values = [f"{entries['value'][p]} ({f}, row {r})" for p, f, r in zip(places, files, rows, strict=True)]
         key = self.keys.iloc[second]
         remedies = [f"Choose with {option('repeats', 'mean|first|last')}."]
         if SITE not in key:

@@ -62,14 +62,10 @@ def hours_as_rows(grid: Grid, job: Job) -> Grid:
     again = np.tile(np.arange(len(grid.rows)), 24)
     columns = [replace(column, values=column.values.iloc[again]) for column in others]
     columns.append(Column("hour", pd.Series(np.repeat(list(hours), len(grid.rows)), index=grid.rows[again])))
-    columns += [
-        Column(name, pd.concat(stack[hour].text() for hour in hours)) for name, stack in stacks.items()
-    ]
+    columns += [Column(name, pd.concat(stack[hour].text() for hour in hours)) for name, stack in stacks.items()]
     return replace(grid, columns=columns)
 
 
 def _numbered(grid: Grid, pattern: str) -> dict[int, Column]:
-    found = (
-        (re.fullmatch(pattern, column.name.split("//")[0].strip().lower()), column) for column in grid.columns
-    )
+    found = ((re.fullmatch(pattern, column.name.split("//")[0].strip().lower()), column) for column in grid.columns)
     return {int(match[match.lastindex or 0]): column for match, column in found if match}

@@ -39,9 +39,7 @@ ORDERS = {"day-first": "cba", "month-first": "cab", "year-first": "abc"}  # wher
 
 @lru_cache(maxsize=65536)
 def looks_like_date(cell: str) -> bool:
-    return bool(
-        re.match(STAMP, cell.lower().strip("'")) or re.fullmatch(r"\d{4}[-/]\d\d|\d{8}[tT _]\d{4}.*", cell)
-    )
+    return bool(re.match(STAMP, cell.lower().strip("'")) or re.fullmatch(r"\d{4}[-/]\d\d|\d{8}[tT _]\d{4}.*", cell))
 
 
 def holds_dates(column: Column) -> bool:
@@ -85,9 +83,7 @@ def read_clock(column: Column) -> pd.Series:
 
 def days_from(year: pd.Series, month: pd.Series, day: pd.Series) -> pd.Series:
     """NaT where there is no such date."""
-    valid = (
-        year.between(1, 9999) & month.between(1, 12) & day.between(1, 31) & ((year + month + day) % 1 == 0)
-    )
+    valid = year.between(1, 9999) & month.between(1, 12) & day.between(1, 31) & ((year + month + day) % 1 == 0)
     months = ((year - 1970) * 12 + month - 1).where(valid, 0).to_numpy(dtype=int).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day.where(valid, 1).to_numpy(dtype=int) - 1).astype("m8[D]")
     return pd.Series(days.astype("datetime64[us]"), index=year.index).where(
@@ -165,9 +161,7 @@ def _days(fields: pd.DataFrame, order: str) -> pd.Series:
         (fields["a"].str.match("[a-z]"), "cab"),
         (year_in_front, "abc"),
     ):
-        year, month, day = (
-            old.mask(rows, numbers[new]) for old, new in zip((year, month, day), fixed, strict=True)
-        )
+        year, month, day = (old.mask(rows, numbers[new]) for old, new in zip((year, month, day), fixed, strict=True))
     short = (year < 100) & ~year_in_front & ~fields["c"].str.fullmatch(r"\d{4}")
     return days_from(year.mask(short, year + np.where(year < 70, 2000, 1900)), month, day)
 

@@ -30,9 +30,7 @@ def summarise(reading: Reading) -> dict[str, Any]:
 def _variable(values: pd.Series, unit: str | None) -> dict[str, Any]:
     kind = {"f": "number", "M": "date"}.get(values.dtype.kind, "text")
     count = int(values.count())
-    figures = {
-        key: float(values.agg(key)) if count and kind == "number" else None for key in ("mean", "min", "max")
-    }
+    figures = {key: float(values.agg(key)) if count and kind == "number" else None for key in ("mean", "min", "max")}
     return {"kind": kind, "unit": unit, "n": count, "missing": 1 - count / len(values), **figures}
 
 

@@ -9,9 +9,7 @@ from airproof.data.reading.stamps import holds_dates
 from airproof.data.reading.vocabulary import fold, stem
 
 START = "begin|start|from|debut|inicio|inizio"
-END = (
-    r"^(date|datetime|time|hour|period|interval)?(end|ending|to)(date|datetime|time|local|utc)*$|^eind|defin$"
-)
+END = r"^(date|datetime|time|hour|period|interval)?(end|ending|to)(date|datetime|time|local|utc)*$|^eind|defin$"
 
 
 @dataclass

@@ -89,9 +89,7 @@ def _on_one_clock(
     if offsets.isna().all():
         return wall, _stated_offset(" ".join([*(column.name for column in found.columns), grid.title]))
     if offsets.isna().any():
-        grid.refuse(
-            found.columns[0], offsets.isna().to_numpy(), "has no UTC offset, unlike other rows. Add it."
-        )
+        grid.refuse(found.columns[0], offsets.isna().to_numpy(), "has no UTC offset, unlike other rows. Add it.")
     standard = offsets.min()
     if standard != offsets.max():
         job.note(f"{grid.name}: times with several offsets were put on {clock_name(standard)}.")
@@ -141,12 +139,8 @@ def _check_years(times: pd.Series, grid: Grid, column: Column) -> None:
     main = main or [spell for spell in spells if np.sort(own)[len(own) // 2] in spell]
     first, last = main[0][0], main[-1][-1]
     away = np.maximum(first - own, own - last).astype(int)
-    jumps = (
-        np.abs(np.diff(own).astype(int)) > 360
-    )  # a year off its neighbours in the file, yet near the period
+    jumps = np.abs(np.diff(own).astype(int)) > 360  # a year off its neighbours in the file, yet near the period
     stray = (away > 330) | ((away > 30) & np.append(jumps, True) & np.append(True, jumps))
     if stray.any() and (away > 0).mean() <= 1 / 3:
         remedy = f"Correct it, or give the days to keep with {option('period', 'FIRST LAST')}."
-        grid.refuse(
-            column, stray, f"is far from the other rows ({first} to {last}): a mistyped year? {remedy}"
-        )
+        grid.refuse(column, stray, f"is far from the other rows ({first} to {last}): a mistyped year? {remedy}")

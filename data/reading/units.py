@@ -29,9 +29,7 @@ _METHOD = r"(?:\s+(?:lc|stp)|\s*\(.*\))?"  # "ug/m3 LC", "ugm-3 (BAM)"
 def known_unit(text: str) -> str | None:
     plain = unicodedata.normalize("NFKC", text).strip(" ()[]").lower().replace("−", "-")
     plain += ")" * (plain.count("(") - plain.count(")"))
-    return next(
-        (unit for unit, form in _SPELLINGS.items() if re.fullmatch(f"(?:{form}){_METHOD}", plain)), None
-    )
+    return next((unit for unit, form in _SPELLINGS.items() if re.fullmatch(f"(?:{form}){_METHOD}", plain)), None)
 
 
 def unit_name(text: str) -> str:

@@ -75,16 +75,12 @@ class VariableReader:
         """The other columns of a long file mostly describe its values, so they come only on request."""
         if self.job.wanted is None:
             if left_out := ", ".join(repr(measure.column.name) for measure in measures):
-                self.job.note(
-                    f"These columns of the long form were not read, since nothing names them: {left_out}."
-                )
+                self.job.note(f"These columns of the long form were not read, since nothing names them: {left_out}.")
         elif len((part := self._part(self.base, measures)).variables) > len(self.base.variables):
             yield part
 
     def _at_site(self, column: Column) -> Part:
-        frame = self.base.frame.assign(
-            **{SITE: column.site}, **(column.position if len(column.position) == 2 else {})
-        )
+        frame = self.base.frame.assign(**{SITE: column.site}, **(column.position if len(column.position) == 2 else {}))
         return replace(self.base, frame=frame)
 
     def _part(self, base: Part, measures: list[Measure]) -> Part:
@@ -98,9 +94,7 @@ class VariableReader:
             if self.job.wanted and label in base.frame and label not in self.clashes:  # already there
                 continue
             if self.job.wanted and label in (SITE, TIME):
-                raise InputError(
-                    f"The name {label!r} is kept for the {label} of each row. Rename that column."
-                )
+                raise InputError(f"The name {label!r} is kept for the {label} of each row. Rename that column.")
             name = label if self.job.wanted else free_name(label, columns, self.job)
             values, unit = self._values(measure, name, demanded=label in self.job.numeric)
             columns[name] = values.array
@@ -125,9 +119,7 @@ class VariableReader:
         stated = units[values.notna().to_numpy() & (units != "").to_numpy()].drop_duplicates()
         if len(stated) < 2:
             return values, next(iter(stated), fallback)
-        unit = choose_unit(
-            str(values.name), {u: f"{self.grid.name}, row {row}" for row, u in stated.items()}, self.job
-        )
+        unit = choose_unit(str(values.name), {u: f"{self.grid.name}, row {row}" for row, u in stated.items()}, self.job)
         other = (values.notna() & (units != unit).to_numpy()).to_numpy()
         return self._masked(values, other, f"{values.name} is not in {unit}"), unit
 
@@ -141,6 +133,4 @@ def choose_unit(name: str, places: dict[str, str], job: Job) -> str:
     if chosen := next((unit for unit in map(unit_name, job.options.unit) if unit in places), None):
         return chosen
     listed = " and ".join(f"{unit} ({place})" for unit, place in places.items())
-    raise InputError(
-        f"{name!r} has mixed units: {listed}. Convert them, or keep one with {option('unit', 'UNIT')}."
-    )
+    raise InputError(f"{name!r} has mixed units: {listed}. Convert them, or keep one with {option('unit', 'UNIT')}.")

@@ -38,9 +38,7 @@ UNIT = _words("""
 VALIDITY = _words("validity valid isvalid validite validez")
 FLAG = _words("flag flags qc qa qcflag qaflag qualityflag qccode dataflag")
 STATUS = _words("status")
-DATE = _words(
-    "datetime timestamp date time day datum fecha data tarih ημερομηνια laikas zeit utc local epoch"
-)
+DATE = _words("datetime timestamp date time day datum fecha data tarih ημερομηνια laikas zeit utc local epoch")
 CLOCK = _words("""
     time hour hr hh hourending hourbeginning starttime endtime uhrzeit zeit stunde heure hora ora saat godzina
     valanda uur tijd ωρα
@@ -52,9 +50,7 @@ DATE_PARTS = {
     "hour": CLOCK,
     "minute": _words("minute min minuto"),
 }
-TOTALS = _words(
-    "total totals grandtotal sum mean average avg median min max minimum maximum count summe gesamt"
-)
+TOTALS = _words("total totals grandtotal sum mean average avg median min max minimum maximum count summe gesamt")
 
 BLANK = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "<na>", "nat"])
 NO_NUMBER = BLANK | {

@@ -53,9 +53,7 @@ def _data_sheet(sheets: dict[str, Rows], name: str, job: Job) -> str:
         titles = [t for t in titles if all(matches(wanted, cells[t]) for wanted in job.wanted)] or titles
     if len(titles) > 1:
         listed = ", ".join(map(repr, titles))
-        raise InputError(
-            f"{name} has data on several sheets: {listed}. Choose with {option('sheet', 'NAME')}."
-        )
+        raise InputError(f"{name} has data on several sheets: {listed}. Choose with {option('sheet', 'NAME')}.")
     return titles[0]
 
 

@@ -31,17 +31,13 @@ class Custom(BaseStep):
 
     @field_serializer("function", when_used="json")
     def _name(self, function: str | FeatureFunction) -> str:
-        return (
-            function if isinstance(function, str) else getattr(function, "__name__", type(function).__name__)
-        )
+        return function if isinstance(function, str) else getattr(function, "__name__", type(function).__name__)
 
     def describe(self) -> str:
         return f"features from the function {self._name(self.function)}"
 
     def apply(self, sheet: Sheet) -> None:
-        function = (
-            load_callable(self.function, self.folder) if isinstance(self.function, str) else self.function
-        )
+        function = load_callable(self.function, self.folder) if isinstance(self.function, str) else self.function
         frame = sheet.frame()
         result = aligned_result(function, frame, keys_of(frame) if TIME in frame else [])
         for name in result.columns.intersection(frame.columns):
@@ -50,9 +46,7 @@ class Custom(BaseStep):
                 not before.equals(after)
                 and (before.astype(object) != after.astype(object))[before.notna() | after.notna()].any()
             ):
-                raise InputError(
-                    f"The feature function changed the column {name!r}. Give the result a new name."
-                )
+                raise InputError(f"The feature function changed the column {name!r}. Give the result a new name.")
         if not len(new := result.columns.difference(frame.columns, sort=False)):
             raise InputError(f"The function {self._name(self.function)} returned no new column.")
         for name in new:
@@ -72,9 +66,7 @@ def aligned_result(function: FeatureFunction, frame: pd.DataFrame, keys: list[st
         rows = pd.MultiIndex.from_frame(frame[keys]).get_indexer(pd.MultiIndex.from_frame(result[keys]))
         result = result[rows >= 0].set_axis(frame.index[rows[rows >= 0]])
     if result.empty or not (result.index.is_unique and result.index.isin(frame.index).all()):
-        raise InputError(
-            "The feature function's rows do not match the data's. Keep the index, or the site and time."
-        )
+        raise InputError("The feature function's rows do not match the data's. Keep the index, or the site and time.")
     if not result.columns.is_unique:
         raise InputError("The feature function returned two columns of the same name. Rename one.")
     return result

@@ -58,9 +58,7 @@ class ForestFill(Filler):
         values = sheet.numbers(name)
         return np.column_stack(self.components(values) if name in self.directions else [values])
 
-    def _impute(
-        self, table: Numbers, owner: Any, wanted: tuple[int, ...], training: Mask, seed: int
-    ) -> Numbers:
+    def _impute(self, table: Numbers, owner: Any, wanted: tuple[int, ...], training: Mask, seed: int) -> Numbers:
         filled, start = table.copy(), _mean_filled(table, training)
         for index in wanted:
             self._refill(filled, start, np.isnan(table), owner == index, training, seed)
@@ -68,7 +66,7 @@ class ForestFill(Filler):
 
     def _refill(self, out: Numbers, table: Numbers, gaps: Mask, own: Mask, training: Mask, seed: int) -> None:
         """Write to `out` the forest's values for the gaps of the columns `own`."""
-        from sklearn.ensemble import RandomForestRegressor
+        from airproof.models.forest import Forest
 
         missing = gaps[:, own].any(axis=1)
         known = table[training & ~missing]
@@ -77,14 +75,9 @@ class ForestFill(Filler):
         # Ordered by content, so that neither the sample nor the trees depend on the order of the rows.
         order = np.argsort(pd.util.hash_pandas_object(pd.DataFrame(known), index=False).to_numpy())
         known = known[order[: self.max_rows]]
-        forest = RandomForestRegressor(
-            self.trees, max_features=1 / 3, min_samples_leaf=self.min_leaf, random_state=seed
-        )
-        # Trees take values that differ by under 1e-7 as equal, and satellite columns are that small.
-        scale = np.where((spread := known.std(axis=0)) > 0, spread, 1)
-        known, unknown = known / scale, table[missing] / scale
-        forest.fit(known[:, ~own], known[:, own] if own.sum() > 1 else known[:, own][:, 0])
-        out[np.ix_(missing, own)] = forest.predict(unknown[:, ~own]).reshape(len(unknown), -1) * scale[own]
+        forest = Forest(self.trees, max_features=1 / 3, min_samples_leaf=self.min_leaf, random_state=seed)
+        for column in np.flatnonzero(own):
+            out[missing, column] = forest.fit(known[:, ~own], known[:, column]).predict(table[missing][:, ~own])
 
 
 class MissForest(ForestFill):
@@ -100,9 +93,7 @@ class MissForest(ForestFill):
     def describe(self) -> str:
         return f"MissForest imputation of {self.subject()}"
 
-    def _impute(
-        self, table: Numbers, owner: Any, wanted: tuple[int, ...], training: Mask, seed: int
-    ) -> Numbers:
+    def _impute(self, table: Numbers, owner: Any, wanted: tuple[int, ...], training: Mask, seed: int) -> Numbers:
         gaps, filled, last = np.isnan(table), _mean_filled(table, training), np.inf
         spread = filled[training].std(axis=0)
         order = sorted(wanted, key=lambda index: gaps[training][:, owner == index].mean())

@@ -136,9 +136,7 @@ class Stability(Formula):
     def compute(self, *values: Numbers) -> Numbers:
         wind, radiation = values
         day = DAY_CLASSES[np.digitize(wind, DAY_WINDS), np.digitize(radiation, RADIATIONS)]
-        classes = np.where(
-            radiation > self.night_radiation, day, NIGHT_CLASSES[np.digitize(wind, NIGHT_WINDS)]
-        )
+        classes = np.where(radiation > self.night_radiation, day, NIGHT_CLASSES[np.digitize(wind, NIGHT_WINDS)])
         return np.where(np.isnan(wind + radiation), np.nan, classes)
 
 
@@ -202,9 +200,7 @@ class MissingIndicator(BaseStep):
         return f"an indicator of missing values of {phrase(self.columns)}"
 
     def apply(self, sheet: Sheet) -> None:
-        names = [
-            name for name in sheet.present(self.columns, self.describe(), text=True) if name != sheet.target
-        ]
+        names = [name for name in sheet.present(self.columns, self.describe(), text=True) if name != sheet.target]
         if not names:
             raise NotRunError("The target cannot be its own predictor.")
         for name in names:

@@ -80,9 +80,7 @@ class GaussianProcess(Filler):
                 filled[rows][wanted] = self._predict(*series, days[rows][wanted], noise, backward)
         return filled
 
-    def _predict(
-        self, days: Numbers, values: Numbers, wanted: Numbers, noise: float, backward: bool
-    ) -> Numbers:
+    def _predict(self, days: Numbers, values: Numbers, wanted: Numbers, noise: float, backward: bool) -> Numbers:
         from scipy.linalg import lapack
 
         factor = self._cholesky(days, noise)
@@ -97,9 +95,7 @@ class GaussianProcess(Filler):
             moments = (white.T @ white)[None]
             smooth = self._from_all(lapack.dtbtrs(factor, white, uplo="L", trans="T")[0], days, wanted)
         weights = np.linalg.solve(moments[:, 1:, 1:] + prior, moments[:, 1:, :1])[..., 0]
-        return np.asarray(
-            values[0] + smooth[:, 0] + ((self._regressors(wanted) - smooth[:, 1:]) * weights).sum(axis=1)
-        )
+        return np.asarray(values[0] + smooth[:, 0] + ((self._regressors(wanted) - smooth[:, 1:]) * weights).sum(axis=1))
 
     def _cholesky(self, days: Numbers, noise: float) -> Numbers:
         from scipy.linalg import cholesky_banded
@@ -113,9 +109,7 @@ class GaussianProcess(Filler):
         reach = REACH * self.length_days
         first = np.searchsorted(days, wanted - reach * earlier)
         width = max(1, (np.searchsorted(days, wanted + reach, "right") - first).max())
-        padded = np.lib.stride_tricks.sliding_window_view(
-            np.append(days, np.full(width, days[-1] + 1e9)), width
-        )
+        padded = np.lib.stride_tricks.sliding_window_view(np.append(days, np.full(width, days[-1] + 1e9)), width)
         return first, self._rbf(padded[first] - wanted[:, None])
 
     def _from_all(self, solved: Numbers, days: Numbers, wanted: Numbers) -> Numbers:

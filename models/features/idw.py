@@ -46,9 +46,7 @@ class Idw(Filler):
         network = np.full((len(timeline.times), len(stations)), np.nan)
         network[timeline.moment[giving], column] = values[giving]
         positions = _positions(timeline)
-        for rows, distance in zip(
-            timeline.sites, distances_km(positions, positions.iloc[stations]), strict=True
-        ):
+        for rows, distance in zip(timeline.sites, distances_km(positions, positions.iloc[stations]), strict=True):
             gaps, order = np.isnan(values[rows]), np.argsort(distance, kind="stable")
             near = network[timeline.moment[rows][gaps]][:, order]
             estimates[rows][gaps] = self._mean(near, distance[order])

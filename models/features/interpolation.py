@@ -39,9 +39,7 @@ class Interpolate(Filler):
         return sheet.remember(interpolate, sheet.timeline, values, self.method, self.max_gap)
 
 
-def interpolate(
-    timeline: Timeline, values: Numbers, method: str = "linear", max_gap: int | None = None
-) -> Numbers:
+def interpolate(timeline: Timeline, values: Numbers, method: str = "linear", max_gap: int | None = None) -> Numbers:
     before, after = timeline.neighbours(values)
     length = timeline.elapsed[after] - timeline.elapsed[before] - 1
     gaps = np.isnan(values) & (before >= 0) & (after >= 0) & (length <= (max_gap or np.inf))

@@ -105,17 +105,11 @@ class Plan:
                 f"The daily mean of {min(hours.from_target)!r} could hold that day's own target. "
                 "Move the step that makes it after the daily step."
             )
-        changed = {change.column for change in hours.changes if change.column in hours.written} | set(
-            hours.made
-        )
+        changed = {change.column for change in hours.changes if change.column in hours.written} | set(hours.made)
         # The target goes on its own: it differs between the runs of a fold, and the others mostly do not.
         for names in filter(None, (sorted(changed - {self.target}), sorted(changed & {self.target}))):
-            columns = [
-                tuple(hours.column(name)) if hours.lack(name) else hours.numbers(name) for name in names
-            ]
-            daily = self.remember(
-                _aggregated, self.daily, self.hours, self.day_of_hour, tuple(names), *columns
-            )
+            columns = [tuple(hours.column(name)) if hours.lack(name) else hours.numbers(name) for name in names]
+            daily = self.remember(_aggregated, self.daily, self.hours, self.day_of_hour, tuple(names), *columns)
             without_hours = days.frame().filter(names).drop(daily.index)
             merged = pd.concat([daily, without_hours]).sort_index()
             days.written |= {name: merged[name].array for name in names}
@@ -127,9 +121,7 @@ class Plan:
         plan.rows = plan.hours = _with(self.rows, self.target, values)
         if self.daily:
             shift = np.nan_to_num(values - self.rows.frame[self.target].to_numpy(dtype=float))
-            plan.hours = _with(
-                self.hours, self.target, self.hours.frame[self.target] + shift[self.day_of_hour]
-            )
+            plan.hours = _with(self.hours, self.target, self.hours.frame[self.target] + shift[self.day_of_hour])
         return plan
 
     def with_rows(self, extra: pd.DataFrame) -> Self:
@@ -158,9 +150,7 @@ def _index(frame: pd.DataFrame) -> pd.MultiIndex:
     return pd.MultiIndex.from_frame(frame[keys_of(frame)])
 
 
-def _aggregated(
-    step: Daily, hours: Timeline, day: Rows, names: tuple[str, ...], *columns: Any
-) -> pd.DataFrame:
+def _aggregated(step: Daily, hours: Timeline, day: Rows, names: tuple[str, ...], *columns: Any) -> pd.DataFrame:
     """Indexed by modelling row, which stands in for the site's name: numbers group quicker than text."""
     values = {name: pd.Series(column) for name, column in zip(names, columns, strict=True)}
     days = step.aggregate(pd.DataFrame({SITE: day, TIME: hours.frame[TIME], **values}))

@@ -130,9 +130,7 @@ def in_order(frame: pd.DataFrame) -> pd.DataFrame:
     if frame[keys].isna().any(axis=None):
         raise InputError(f"Some rows have no {' or no '.join(keys)}. Complete them, or leave them out.")
     if TIME in frame and (repeats := frame.duplicated(keys)).any():
-        remedy = (
-            "Keep one row for each" if SITE in frame else "Name the site column, or keep one row for each"
-        )
+        remedy = "Keep one row for each" if SITE in frame else "Name the site column, or keep one row for each"
         raise InputError(f"{repeats.sum():,} rows repeat the {phrase(keys)} of another. {remedy}.")
     return frame.sort_values(keys, kind="stable") if keys else frame
 

@@ -89,8 +89,11 @@ class Sheet:
         """Those of the named columns that can be used. The others are listed as skipped."""
         lacks = {name: self.lack(name, text=text) for name in self.expand(names)}
         if all(lacks.values()):
-            raise NotRunError(" ".join(filter(None, lacks.values())) or "Its group has no columns.")
-        self.skipped += [(f"{what}, for {name}", lack) for name, lack in lacks.items() if lack]
+            many = len(lacks) > 2 and not any(name in self for name in lacks)
+            reason = "The data has none of its columns." if many else " ".join(filter(None, lacks.values()))
+            raise NotRunError(reason or "Its group has no columns.")
+        absent = [name for name in self.expand(self.predictors) if name not in self]  # the pipeline lists these once
+        self.skipped += [(f"{what}, for {name}", lack) for name, lack in lacks.items() if lack and name not in absent]
         return [name for name, lack in lacks.items() if not lack]
 
     def holds_target(self, name: str) -> bool:

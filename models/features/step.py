@@ -11,9 +11,7 @@ from airproof.models.features.sheet import TARGET, Sheet
 from airproof.models.features.timeline import Numbers
 from airproof.runtime.settings import Settings
 
-Names = Annotated[
-    tuple[str, ...], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)
-]
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
 Columns = Annotated[Names, Field(min_length=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
 DIRECTIONS = ("wind_direction",)

@@ -47,9 +47,7 @@ def heat_map(links: pd.DataFrame, pairs: Pairs) -> Figure:
                         color=ink,
                         size=min(8, 36 / len(effects)),
                     )
-            mesh = ax.pcolormesh(
-                rho, cmap="Blues", vmin=0, vmax=_top(links), edgecolors="white", linewidth=0.5
-            )
+            mesh = ax.pcolormesh(rho, cmap="Blues", vmin=0, vmax=_top(links), edgecolors="white", linewidth=0.5)
             tilt = {"rotation": 30, "ha": "right"} if max(map(len, effects)) * len(effects) > 32 else {}
             ax.set_xticks(np.arange(len(effects)) + 0.5, [brief(effect) for effect in effects], **tilt)
             ax.set_yticks(np.arange(len(causes)) + 0.5, [brief(cause) for cause in causes])
@@ -72,9 +70,7 @@ def _top(links: pd.DataFrame) -> float:
 def convergence(curves: pd.DataFrame, pairs: Pairs) -> Figure:
     figure, axes = _pair_panels(pairs, "Library size")
     for ax, curve, colour in _both_ways(axes, curves, pairs):
-        ax.fill_between(
-            curve["library"], curve["null_low"], curve["null_high"], color=colour, alpha=0.2, lw=0
-        )
+        ax.fill_between(curve["library"], curve["null_low"], curve["null_high"], color=colour, alpha=0.2, lw=0)
         ax.plot(curve["library"], curve["rho"], "o-", color=colour, markersize=2.5)
         ax.set_xscale("log")
         ticks = curve["library"].iloc[[0, len(curve) // 2, -1]]
@@ -124,9 +120,7 @@ def pearson_against_rho(links: pd.DataFrame) -> Figure:
     ends = [*axes[0].get_xlim(), *axes[0].get_ylim()]
     axes[0].set(xlim=(-0.02, max(ends)), ylim=(min(ends), max(ends)))
     axes[0].set_ylabel("Cross-map skill ρ")
-    shown = {
-        verdict: colour for verdict, colour in VERDICT_COLOURS.items() if verdict in set(links["verdict"])
-    }
+    shown = {verdict: colour for verdict, colour in VERDICT_COLOURS.items() if verdict in set(links["verdict"])}
     keys = [Line2D([], [], color=colour, marker="o", markersize=4, linestyle="") for colour in shown.values()]
     figure.legend(keys, list(shown), loc="outside upper center", ncols=4)
     return figure

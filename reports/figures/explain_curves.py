@@ -37,15 +37,11 @@ def effect_curves(
         if feature in pdp:
             _draw_dependence(panel, pdp[feature])
         if feature in ale:
-            _draw_local_effects(
-                panel, ale[feature], pdp[feature].grid if feature in pdp else ale[feature].edges
-            )
+            _draw_local_effects(panel, ale[feature], pdp[feature].grid if feature in pdp else ale[feature].edges)
         panel.set_xlabel(wrapped(label(feature), 22))
     figure.supylabel(with_unit("Change in the prediction", unit), fontsize=8)
     drawn = [ICE, PDP] * bool(pdp) + [ALE] * bool(ale)
-    figure.legend(
-        [Line2D([], [], **STYLES[name]) for name in drawn], drawn, loc="outside upper center", ncols=3
-    )
+    figure.legend([Line2D([], [], **STYLES[name]) for name in drawn], drawn, loc="outside upper center", ncols=3)
     return figure
 
 
@@ -77,9 +73,7 @@ def surfaces(pairs: Sequence[Surface], *, label: Label, unit: str) -> Figure:
     figure, axes = panels(len(pairs), columns=2, height=2.2)
     for panel, pair in zip(axes, pairs, strict=True):
         across, up = _places(panel.xaxis, pair.first), _places(panel.yaxis, pair.second)
-        mesh = panel.pcolormesh(
-            across, up, pair.average.T, shading="nearest", cmap="viridis", rasterized=True
-        )
+        mesh = panel.pcolormesh(across, up, pair.average.T, shading="nearest", cmap="viridis", rasterized=True)
         figure.colorbar(mesh, ax=panel, label=with_unit("Prediction", unit))
         panel.set(xlabel=wrapped(label(pair.first.name), 36), ylabel=wrapped(label(pair.second.name), 28))
     return figure

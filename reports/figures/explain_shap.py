@@ -19,9 +19,7 @@ from airproof.validation.explain.rows import Array, as_numbers, is_quantity, sam
 
 Label = Callable[[str], str]
 LOWERS, RAISES, PALE = COLOURS[0], COLOURS[3], "#b8bcc4"
-LOW_TO_HIGH = LinearSegmentedColormap.from_list("value", [LOWERS, COLOURS[4], COLOURS[1]]).with_extremes(
-    bad=PALE
-)
+LOW_TO_HIGH = LinearSegmentedColormap.from_list("value", [LOWERS, COLOURS[4], COLOURS[1]]).with_extremes(bad=PALE)
 MOST_POINTS = 3000
 EVENT_FEATURES = 6
 EVENT_TITLES = {"high": "Highest", "median": "Median", "low": "Lowest"}
@@ -86,9 +84,7 @@ def _spread(values: Array) -> Array:
 
 
 @as_svg
-def dependence(
-    values: Any, X: pd.DataFrame, features: Sequence[str], *, label: Label = str, unit: str = ""
-) -> Figure:
+def dependence(values: Any, X: pd.DataFrame, features: Sequence[str], *, label: Label = str, unit: str = "") -> Figure:
     """Each feature's SHAP value against the feature. Rows where it is missing are left out."""
     figure, axes = panels(len(features), columns=3, height=1.9)
     rows = sample(len(X), MOST_POINTS, seed=0)
@@ -118,9 +114,7 @@ def share_bars(shares: pd.DataFrame, axis_title: str) -> Figure:
     for place, (_, column) in enumerate(shares.items()):
         centres = np.arange(len(shares)) - 0.4 + thickness * (place + 0.5)
         bars = panel.barh(centres, column.fillna(0), thickness * 0.9)
-        panel.bar_label(
-            bars, ["" if pd.isna(share) else f"{share:.1%}" for share in column], padding=2, size=7
-        )
+        panel.bar_label(bars, ["" if pd.isna(share) else f"{share:.1%}" for share in column], padding=2, size=7)
     name_rows(panel, list(shares.index))
     panel.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     panel.set_xlabel(axis_title)

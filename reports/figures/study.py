@@ -27,7 +27,7 @@ def importances(shares: Mapping[str, pd.Series]) -> Figure:
 
 @as_svg
 def annual_heat_map(means: pd.DataFrame, limits: Sequence[Limit], title: str) -> Figure:
-    figure, (axes,) = panels(height=max(2.4, 0.6 + 0.15 * min(len(means), 50)))
+    figure, (axes,) = panels(height=max(2.4, 0.6 + 0.125 * min(len(means), 50)))
     marked = [limit.annual for limit in limits]
     low, high = min(means.min(axis=None), *marked, np.inf), max(means.max(axis=None), *marked, -np.inf)
     low, high = low - 0.03 * (high - low), high + 0.03 * (high - low)

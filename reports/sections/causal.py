@@ -26,9 +26,7 @@ def summary(result: CausalResult, label: Callable[[str], str] = str) -> list[Par
     """The finding, with the links that were found and anything that qualifies it."""
     result = result.relabelled(label)
     pairs = say.pair_verdicts(result)
-    found = (
-        say.verdict_sentences(pairs[pairs["verdict"].isin(["drives", "coupled"])]) if len(pairs) > 1 else []
-    )
+    found = say.verdict_sentences(pairs[pairs["verdict"].isin(["drives", "coupled"])]) if len(pairs) > 1 else []
     if (more := len(found) - SENTENCES_ON_PAGE_ONE) > 1:
         found[SENTENCES_ON_PAGE_ONE:] = [f"{more:,} more pairs are linked."]
     caveats = [
@@ -85,9 +83,7 @@ def _skill(result: CausalResult, pairs: figures.Pairs) -> list[Block]:
 
 def _side_by_side(result: CausalResult) -> Table:
     calibrated, published = (result.links[result.links["method"] == m] for m in ("calibrated", "published"))
-    theirs = {
-        _arrow(link): [number(link.rho, 3), p_value(link.p), link.verdict] for link in published.itertuples()
-    }
+    theirs = {_arrow(link): [number(link.rho, 3), p_value(link.p), link.verdict] for link in published.itertuples()}
     absent = [NO_VALUE] * 3 if theirs else []
     rows = [
         [
@@ -112,9 +108,7 @@ def _arrow(link: pd.Series) -> str:
 def _direction(result: CausalResult, pairs: figures.Pairs) -> list[Block]:
     strongest = say.pair_verdicts(result)["pair"]
     shown = [next(pair for pair in pairs if set(pair) == names) for names in strongest[:PANELS]]
-    which = f" The first {PANELS} of {len(strongest)} pairs, by verdict and skill." * (
-        len(strongest) > PANELS
-    )
+    which = f" The first {PANELS} of {len(strongest)} pairs, by verdict and skill." * (len(strongest) > PANELS)
     found = result.links.query("method == 'calibrated' and verdict in ['drives', 'coupled']")
     return [
         Heading("Convergence and time lags"),
@@ -173,9 +167,7 @@ def _sensitivity(result: CausalResult) -> list[Block]:
         cells: dict[str, dict[int, str]] = {}
         for link in own.itertuples():
             cells.setdefault(_arrow(link), {})[link.dimension] = f"{number(link.rho, 3)} ({link.rank})"
-        rows = [
-            [name, *(row.get(dimension, NO_VALUE) for dimension in dimensions)] for name, row in cells.items()
-        ]
+        rows = [[name, *(row.get(dimension, NO_VALUE) for dimension in dimensions)] for name, row in cells.items()]
         caption = f"{str(method).capitalize()} ρ at each E, with the rank of the cause for its effect."
         header = ["Link", *(f"E = {dimension}" for dimension in dimensions)]
         blocks.append(Table(caption, header, rows, numeric=tuple(range(1, len(header)))))

@@ -68,8 +68,7 @@ def _published(result: CausalResult) -> list[str]:
         "Stated in the Istanbul paper: E by simplex projection, a delay of one step, and seasonally shuffled "
         f"surrogates with no adjustment of p. Here there are {_surrogates(result, 'published')}, and a link "
         f"needs p under {result.settings.alpha:g}.",
-        "Assumed, as the paper gives no period: the cause is shuffled among the values of the same "
-        f"{season}.",
+        f"Assumed, as the paper gives no period: the cause is shuffled among the values of the same {season}.",
         "Assumed: the series are used as measured, at the full library, with no exclusion window.",
         "Assumed, as the paper gives no rule for its arrows: a significant link “drives” if its ρ is the "
         "larger of the two directions.",

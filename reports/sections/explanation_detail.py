@@ -60,9 +60,7 @@ def _ranking(name: str, result: Explanation, label: Label, unit: str) -> Table:
     if result.stability:
         ranks = result.stability.ranks.loc[features].iterrows()
         spans = (dict.fromkeys([f"{folds.min():.0f}", f"{folds.max():.0f}"]) for _, folds in ranks)
-        columns[f"SHAP rank in {result.stability.ranks.shape[1]} folds"] = [
-            " to ".join(span) for span in spans
-        ]
+        columns[f"SHAP rank in {result.stability.ranks.shape[1]} folds"] = [" to ".join(span) for span in spans]
     meanings = {
         "shap": "SHAP is the mean absolute value",
         "lime": "LIME the mean absolute weight",
@@ -72,9 +70,7 @@ def _ranking(name: str, result: Explanation, label: Label, unit: str) -> Table:
         f"{name}: {with_unit('importance', unit)}, with the rank in brackets, in order of the mean rank. "
         f"{listed(meanings[method] for method in result.rankings())}."
     )
-    return Table(
-        caption, list(columns), list(zip(*columns.values(), strict=True)), list(range(1, len(columns)))
-    )
+    return Table(caption, list(columns), list(zip(*columns.values(), strict=True)), list(range(1, len(columns))))
 
 
 def _interactions(name: str, result: Explanation, label: Label, unit: str) -> Iterator[Block]:
@@ -102,10 +98,7 @@ def _rules(name: str, result: Explanation, label: Label, unit: str) -> Iterator[
         f"{result.settings.lime_samples:,} samples each. The range is for 95% of the rows that meet it. "
         f"The local regressions fit the model with median R² {number(pd.Series(lime.fit).median(), 2)}.",
         ("If", with_unit("the prediction changes by", unit), "Rows"),
-        [
-            (f"{label(it.feature)} {it.condition}", interval(it.weight, it.low, it.high), f"{it.rows:,}")
-            for it in rules
-        ],
+        [(f"{label(it.feature)} {it.condition}", interval(it.weight, it.low, it.high), f"{it.rows:,}") for it in rules],
         numeric=(1, 2),
     )
 

@@ -79,10 +79,7 @@ def _agreement(named: Mapping[str, Explanation]) -> Iterator[Block]:
 def _disagreements(name: str, result: Explanation) -> Iterator[str]:
     limit = f"ρ ≥ {number(result.settings.agreement, 2)}"
     if result.consensus and len(pairs := result.consensus.pairs().query("flagged")):
-        each = [
-            f"{METHODS[it.first]} with {METHODS[it.second]} ({number(it.rho, 2)})"
-            for it in pairs.itertuples()
-        ]
+        each = [f"{METHODS[it.first]} with {METHODS[it.second]} ({number(it.rho, 2)})" for it in pairs.itertuples()]
         yield f"{name}: short of {limit} for {listed(each)}."
         if result.lime and (faint := len(result.lime.to_frame().query("importance < 2 * noise"))):
             yield (

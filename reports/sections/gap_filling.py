@@ -1,6 +1,8 @@
 """How well the gap fillers do, and how far the features repeat each other."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
 
 from airproof.reports.document import Block, Figure, Paragraph, Section, Table
 from airproof.reports.figures.gap_filling import gap_errors
@@ -17,12 +19,14 @@ METHOD = (
 )
 
 
-def gap_filling_section(result: GapScores) -> Section:
-    scored = [score for score in result.scores if math.isfinite(score.skill)]
+def gap_filling_section(result: GapScores, label: Callable[[str], str] = str) -> Section:
+    named = [replace(score, column=label(score.column)) for score in result.scores]
+    units = {label(name): unit for name, unit in result.units.items()}
+    scored = [score for score in named if math.isfinite(score.skill)]
     if not scored:
         return Section("Gap filling", [Paragraph("No filled values could be scored.", lead=True)])
     header = ["Filler", "Column", "Hidden", "Scored", "Mean gap", "RMSE", "Bias", "Straight line's RMSE"]
-    rows = [_row(score, result.units.get(score.column, "")) for score in result.scores]
+    rows = [_row(score, units.get(score.column, "")) for score in named]
     caption = "Each filler's error as a multiple of linear interpolation's. Under 1, the filler is better."
     return Section(
         "Gap filling",
@@ -35,7 +39,7 @@ def gap_filling_section(result: GapScores) -> Section:
     )
 
 
-def collinearity_section(result: Collinearity, target: str | None = None) -> Section:
+def collinearity_section(result: Collinearity, label: Callable[[str], str] = str) -> Section:
     features = counted(len(result.factors), "numeric feature")
     finding = f"None of the {features} has a variance inflation factor above {HIGH}."
     if result.high:
@@ -44,23 +48,24 @@ def collinearity_section(result: Collinearity, target: str | None = None) -> Sec
             "They largely repeat other features, so their importances are shared and should be read together."
         )
     blocks: list[Block] = [Paragraph(finding, lead=True)]
-    if exact := [str(name) for name, factor in result.factors.items() if math.isinf(factor)]:
+    if exact := [label(name) for name, factor in result.factors.items() if math.isinf(factor)]:
         blocks.append(Paragraph(f"These follow exactly from other features: {listed(exact)}."))
-    if rows := [[str(name), number(factor, 1)] for name, factor in result.factors.items()][len(exact) :]:
+    if rows := [[label(name), number(factor, 1)] for name, factor in result.factors.items()][len(exact) :]:
         caption = f"The largest finite variance inflation factors, on {counted(result.n, 'complete row')}."
         blocks.append(Table(caption, ["Feature", "Factor"], rows[:TABLE_ROWS], [1]))
-    return Section(f"Collinearity: {target}" if target else "Collinearity", blocks, appendix=True)
+    return Section("Collinearity", blocks, appendix=True)
 
 
 def _finding(scores: list[GapScore]) -> str:
     better, worst = sum(score.skill > TIE for score in scores), min(scores, key=lambda score: score.skill)
+    if len(scores) == 1:
+        size = f"{abs(worst.skill):.0%} {'smaller' if worst.skill > 0 else 'larger'}"
+        return f"Filling {worst.column} by {worst.method} has an error {size} than linear interpolation's."
     equal = sum(abs(score.skill) <= TIE for score in scores)
     finding = f"Gap filling beats linear interpolation in {better} of {counted(len(scores), 'case')}"
     finding += f" and equals it in {equal}." if equal else "."
     if worst.skill < -TIE:
-        finding += (
-            f" The weakest is {worst.method} on {worst.column}, with an error {-worst.skill:.0%} larger."
-        )
+        finding += f" The weakest is {worst.method} on {worst.column}, with an error {-worst.skill:.0%} larger."
     return finding
 
 

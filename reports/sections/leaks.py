@@ -1,8 +1,10 @@
 """What the leak probe and the scan found."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from airproof.reports.document import Block, Bullets, Heading, Paragraph, Section, Table
+from airproof.reports.view import View
 from airproof.reports.wording import counted, listed
 from airproof.validation import leaks_result as kinds
 from airproof.validation.leaks_result import Leak, Leaks
@@ -23,6 +25,21 @@ MEANINGS = {
 }
 
 
+def labelled_leaks(views: Sequence[View]) -> Results:
+    """Those that tested any feature, with names in words."""
+
+    def in_words(view: View, leak: Leak) -> Leak:
+        labels = leak.feature == f"{view.found.target} (training values)"
+        return replace(leak, feature=f"the training values of {view.target}" if labels else view.label(leak.feature))
+
+    return {
+        (view.target, protocol): replace(leaks, findings=tuple(in_words(view, leak) for leak in leaks.findings))
+        for view in views
+        for protocol, leaks in view.found.leaks.items()
+        if leaks.features
+    }
+
+
 def leak_finding(results: Results) -> str:
     """One sentence for each protocol, `strict` first: fit for page one."""
     protocols = sorted({protocol for _, protocol in results}, key=lambda protocol: protocol != "strict")
@@ -34,16 +51,12 @@ def leak_finding(results: Results) -> str:
 
 def leak_section(results: Results) -> Section:
     everything = sum(results.values(), Leaks())
-    blocks: list[Block] = [
-        Paragraph(leak_finding(results) or "No features were tested for leaks.", lead=True)
-    ]
+    blocks: list[Block] = [Paragraph(leak_finding(results) or "No features were tested for leaks.", lead=True)]
     if everything.checks:
         blocks.append(Paragraph(f"Features were tested by {listed(everything.checks)}."))
     for (target, protocol), leaks in results.items():
         for title, findings in (("Proven leaks", leaks.proven), ("Warnings", leaks.warnings)):
-            blocks += (
-                [_table(f"{title} for {target} under the {protocol} protocol.", findings)] if findings else []
-            )
+            blocks += [_table(f"{title} for {target} under the {protocol} protocol.", findings)] if findings else []
     if found := {leak.kind for leak in everything.findings}:
         meanings = [f"{kind.capitalize()}: {meaning}" for kind, meaning in MEANINGS.items() if kind in found]
         blocks += [Heading("What the kinds mean"), Bullets(meanings)]
@@ -51,7 +64,7 @@ def leak_section(results: Results) -> Section:
 
 
 def _finding(protocol: str, leaks: Leaks) -> str:
-    under = f"Under the {protocol} protocol"
+    under = f"Under the {protocol} protocol" + ", as we read the paper" * (protocol == "published")
     if names := list(dict.fromkeys(leak.feature for leak in leaks.proven)):
         shown = names if len(names) <= NAMED + 1 else [*names[:NAMED], counted(len(names) - NAMED, "other")]
         verb = "leaks" if len(names) == 1 else "leak"

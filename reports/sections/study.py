@@ -12,10 +12,10 @@ from airproof.validation.analyses.weight_grid import BlendScores
 MOST_FEATURES_DRAWN = 15
 STAGES = {
     "published": "Published protocol",
-    "past_targets": "Lags read earlier measurements only",
+    "past_targets": "Features read only earlier targets",
     "past_predictors": "Predictors look backwards only",
     "training_rows": "Steps learn from training rows only",
-    "measured_targets": "Measured values only are scored",
+    "measured_targets": "Only measured values are scored",
 }
 
 

@@ -20,19 +20,21 @@ MOST_ROWS_IN_A_TABLE = 12
 MOST_ROWS_IN_A_FIGURE = 50
 
 
-def subsets_section(view: View) -> Section:
+def subsets_sections(view: View) -> list[Section]:
+    """Short tables stay in the main text; the long figures go to an appendix."""
     panel = view.leading
-    blocks: list[Block] = [Paragraph(_finding(view), lead=True)]
-    blocks += _breakdown(
-        view, panel, "band", with_unit("Observed", view.unit), "by observed concentration", METRICS[1:]
-    )
-    blocks += _breakdown(view, panel, "season", "Season", "by season")
-    blocks += _breakdown(view, panel, "year", "Year", "by year", (*METRICS, "spatial_r2", "temporal_r2"))
-    blocks += _breakdown(view, panel, "site", "Site", "by site")
+    parts = [
+        *_breakdown(view, panel, "band", with_unit("Observed", view.unit), "by observed concentration", METRICS[1:]),
+        *_breakdown(view, panel, "season", "Season", "by season"),
+        *_breakdown(view, panel, "year", "Year", "by year", (*METRICS, "spatial_r2", "temporal_r2")),
+        *_breakdown(view, panel, "site", "Site", "by site"),
+    ]
     for one in view.found.held_out:
-        if one.rows["fold"].iloc[0] not in ("1", "given") and view.model in one.models:  # folds with names of their own
-            blocks += _breakdown(view, one, "fold", "Fold", "in each fold")
-    return Section("Where the errors are", blocks)
+        if not one.rows["fold"].iloc[0].isdigit() and view.model in one.models:  # folds with names of their own
+            parts += _breakdown(view, one, "fold", "Fold", "in each fold")
+    tables, figures = ([part for part in parts if isinstance(part, kind)] for kind in (Table, Figure))
+    lead = [Paragraph(_finding(view), lead=True)] if tables else []
+    return [Section("Where the errors are", [*lead, *tables]), Section("Scores in detail", figures, appendix=True)]
 
 
 def all_scores_section(view: View) -> Section:

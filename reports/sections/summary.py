@@ -6,7 +6,7 @@ from airproof.reports.document import Block, Bullets, Paragraph, Table
 from airproof.reports.sections.calibration import calibration_sentence
 from airproof.reports.sections.claims import claims_sentence
 from airproof.reports.sections.comparison import comparison_sentence
-from airproof.reports.sections.leaks import leak_finding
+from airproof.reports.sections.leaks import labelled_leaks, leak_finding
 from airproof.reports.sections.scores import headline_sentence
 from airproof.reports.sections.setup import data_sentence
 from airproof.reports.sections.study import waterfall_sentence
@@ -27,15 +27,15 @@ def summary(result: Result, views: Sequence[View], further: Sequence[str] = ()) 
     """`further` holds the findings of analyses that have a place on page one."""
     view, about = views[0], result.about
     stand_in = not about.own_data and bool(about.citation or len(result.claims))
-    leaks = {(one.target, protocol): found for one in result.targets for protocol, found in one.leaks.items()}
     waterfall = view.found.analyses.get("waterfall")
     findings = [
         claims_sentence(result),
         _between_schemes(view),
+        _beaten_by_a_baseline(view),
         waterfall_sentence(view, waterfall) if waterfall else "",
         comparison_sentence(view),
         calibration_sentence(view),
-        leak_finding({key: found for key, found in leaks.items() if found.features}),
+        leak_finding(labelled_leaks(views)),
         *further,
         NEEDS_A_MONITOR if view.found.analyses["overview"].reads_target else "",
         about.schemes[GIVEN].question if GIVEN in about.schemes else "",
@@ -59,6 +59,23 @@ def _between_schemes(view: View) -> str:
         return ""
     moves = listed(f"{number(r2, 2)} ({scheme})" for scheme, r2 in sorted(scores.items(), key=lambda pair: -pair[1]))
     return f"The scheme changes the answer. Under the strict protocol, the R² of {view.label(view.model)} is {moves}."
+
+
+def _beaten_by_a_baseline(view: View) -> str:
+    sentences = []
+    for baseline in view.leading.baselines:
+        panels = [one for one in view.found.held_out if one.protocol == "strict" and view.model in one.models]
+        schemes = [
+            view.about.schemes[one.scheme].label.lower()
+            for one in panels
+            if view.score(one, baseline, "r2")["value"] > view.score(one, view.model, "r2")["value"]
+        ]
+        if schemes:
+            sentences.append(
+                f"The trivial baseline “{view.label(baseline)}” scores higher than {view.label(view.model)} in "
+                f"{len(schemes)} of {counted(len(panels), 'strict scheme')}: {listed(schemes)}."
+            )
+    return " ".join(sentences)
 
 
 def _limits(result: Result) -> str:

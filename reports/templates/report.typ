@@ -33,11 +33,11 @@
 
 #let show-block(item) = {
   if item.kind == "paragraph" and item.lead {
-    block(fill: rgb("#eef5fa"), stroke: (left: 2pt + accent), inset: 7pt, width: 100%, item.text)
+    block(fill: rgb("#eef5fa"), stroke: (left: 2pt + accent), inset: 7pt, width: 100%, sticky: true, item.text)
   } else if item.kind == "paragraph" {
     par(item.text)
   } else if item.kind == "bullets" {
-    list(..item.items)
+    list(tight: false, ..item.items)
   } else if item.kind == "heading" {
     heading(level: 2, item.text)
   } else if item.kind == "table" {

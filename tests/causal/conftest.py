@@ -24,9 +24,7 @@ def planted():
         wind, day = _red(rng, rows), 4 * np.sin(2 * np.pi * np.arange(rows) / 24) * (step == "h")
         no2 = lfilter([0, 0, -1], [1, -0.5], wind) + rng.standard_normal(rows)
         times = pd.date_range("2021-01-01", periods=rows, freq=step)
-        return pd.DataFrame(
-            {"date": times, "wind": wind + day, "traffic": _red(rng, rows) + day, "no2": no2 + day}
-        )
+        return pd.DataFrame({"date": times, "wind": wind + day, "traffic": _red(rng, rows) + day, "no2": no2 + day})
 
     return make
 

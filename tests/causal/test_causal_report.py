@@ -21,10 +21,7 @@ def test_the_command_writes_what_the_function_finds(planted, result, tmp_path, c
     assert main(["causal", str(tmp_path / "air.csv"), *options, str(tmp_path / "out")]) == 0
     assert "wind drives no2" in capsys.readouterr().out
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out/causal.csv"), result.to_frame(), atol=1e-6)
-    assert (
-        json.loads((tmp_path / "out/results.json").read_text("utf-8"))["tables"].keys()
-        == result.tables().keys()
-    )
+    assert json.loads((tmp_path / "out/results.json").read_text("utf-8"))["tables"].keys() == result.tables().keys()
     assert len(list((tmp_path / "out/figures").iterdir())) == 5
     assert (tmp_path / "out/report.html").read_text("utf-8").count("measures skill") == 1
 

@@ -31,9 +31,7 @@ def written_out(batches):
     return np.hstack([b.tables[0][b.starts.astype(int)[:, None] + np.arange(b.count)] for b in batches]).T
 
 
-@pytest.mark.parametrize(
-    ("dimension", "window", "size"), [(1, 0, 500), (2, 24, 500), (8, 7, 200), (3, 230, 6)]
-)
+@pytest.mark.parametrize(("dimension", "window", "size"), [(1, 0, 500), (2, 24, 500), (8, 7, 200), (3, 230, 6)])
 def test_neighbours_are_those_of_a_full_scan(dimension, window, size):
     rng = np.random.default_rng(0)
     states, times = rng.lognormal(size=(500, dimension)), rng.permutation(500)
@@ -84,9 +82,7 @@ def test_surrogate_skill_is_the_skill_of_each_surrogate(pair, dimension):
     null = surrogates.shifts(targets, rows.sites, rows.places, 40) + surrogates.shuffles(
         targets, rows.times % 24, 40, 0
     )
-    assert full.surrogate_skill(null)[0] == pytest.approx(
-        full.skill(written_out(null).astype(float)), abs=1e-5
-    )
+    assert full.surrogate_skill(null)[0] == pytest.approx(full.skill(written_out(null).astype(float)), abs=1e-5)
 
 
 def test_shifts_are_distinct_turns_that_move_all_sites_together():
@@ -118,9 +114,7 @@ def test_convergence_curve_matches_pyedm_within_sampling_error(pair):
     edm = pytest.importorskip("pyEDM")
     frame, sizes = pd.DataFrame({"t": range(400), "x": pair[0], "y": pair[1]}), [10, 40, 300]
     expected = edm.CCM(frame, "y", "x", sizes, sample=150, E=2, seed=1, parallel=False)["y:x"]
-    assert curves(*projected(*pair, 2), np.array(sizes), samples=150).rho[0] == pytest.approx(
-        expected, abs=0.03
-    )
+    assert curves(*projected(*pair, 2), np.array(sizes), samples=150).rho[0] == pytest.approx(expected, abs=0.03)
 
 
 def test_q_is_benjamini_and_hochberg():

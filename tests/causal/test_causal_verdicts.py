@@ -42,9 +42,7 @@ def test_direction_in_sugiharas_logistic_maps(run, step, y_on_x, x_on_y):
     for _ in range(999):
         x, y = states[-1]
         states.append((x * (3.8 - 3.8 * x - y_on_x * y), y * (3.5 - 3.5 * y - x_on_y * x)))
-    frame = pd.DataFrame(states, columns=["x", "y"]).assign(
-        date=pd.date_range("2020", periods=1000, freq=step)
-    )
+    frame = pd.DataFrame(states, columns=["x", "y"]).assign(date=pd.date_range("2020", periods=1000, freq=step))
     forward, reverse = verdicts(run(frame, "x", "y", dimensions=range(2, 9)))
     assert forward == "drives" != reverse
 
@@ -116,9 +114,7 @@ def test_sites_are_pooled_and_their_levels_are_no_link(planted, run):
 
 def test_copies_of_a_site_add_no_evidence(planted, run):
     frames = [pd.concat([planted(250, seed=seed).assign(at=name) for name in "abcdef"]) for seed in range(15)]
-    links = pd.concat(
-        run(frame, "traffic", site="at", surrogates=99, library_samples=1).links for frame in frames
-    )
+    links = pd.concat(run(frame, "traffic", site="at", surrogates=99, library_samples=1).links for frame in frames)
     assert (links["p"] <= 0.05).sum() <= 5  # of 30
 
 

@@ -39,9 +39,7 @@ def encoded():
 
     def behind(estimator):
         imputer = SimpleImputer(add_indicator=True)
-        return make_pipeline(
-            make_column_transformer((OneHotEncoder(), ["road"]), remainder=imputer), estimator
-        )
+        return make_pipeline(make_column_transformer((OneHotEncoder(), ["road"]), remainder=imputer), estimator)
 
     return behind
 

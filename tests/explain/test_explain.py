@@ -13,9 +13,7 @@ from airproof.reports.sections.explanations import explanation_sections
 from airproof.runtime.errors import InputError, NotRunError
 from airproof.validation.explain import ExplainSettings, explain
 
-QUICK = ExplainSettings(
-    lime_rows=20, lime_samples=1000, top_features=4, pairs=2, curve_rows=40, grid_points=8
-)
+QUICK = ExplainSettings(lime_rows=20, lime_samples=1000, top_features=4, pairs=2, curve_rows=40, grid_points=8)
 GROUPS = {"a": "traffic", "road": "traffic", "b": "weather", "c": "weather"}
 
 
@@ -25,9 +23,7 @@ def result(mixed, encoded):
     early, late = (encoded(ExtraTreesRegressor(10, random_state=0)).fit(X[:n], y[:n]) for n in (300, 450))
     times = pd.date_range("2024-03-01", periods=150, freq="h")
     folds = [(early, X[300:450])]
-    return explain(
-        late, X[:450], X[450:], y[450:], groups=GROUPS, settings=QUICK, times=times, other_folds=folds
-    )
+    return explain(late, X[:450], X[450:], y[450:], groups=GROUPS, settings=QUICK, times=times, other_folds=folds)
 
 
 def test_the_planted_structure_is_found(result, mixed):

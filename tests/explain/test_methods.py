@@ -35,9 +35,7 @@ def test_lime_agrees_with_the_lime_package(plain, formula):
             lambda rows: model.predict(pd.DataFrame(rows, columns=X.columns)),
             num_samples=30_000,
         )
-        assert_allclose(
-            ours.weights.iloc[row], [weight for _, weight in sorted(local.local_exp[1])], atol=0.35
-        )
+        assert_allclose(ours.weights.iloc[row], [weight for _, weight in sorted(local.local_exp[1])], atol=0.35)
         assert ours.fit[row] == pytest.approx(local.score, abs=0.03)
 
 
@@ -101,9 +99,7 @@ def test_partial_dependence_on_text_and_on_a_feature_that_is_mostly_zero(mixed, 
 def test_ale_is_not_misled_by_combinations_that_never_occur(formula):
     random = np.random.default_rng(0)
     a = random.uniform(0, 1, 4000)
-    X = pd.DataFrame({"a": a, "b": a + random.normal(0, 0.01, len(a))}).mask(
-        random.random((4000, 2)) < [0.1, 0]
-    )
+    X = pd.DataFrame({"a": a, "b": a + random.normal(0, 0.01, len(a))}).mask(random.random((4000, 2)) < [0.1, 0])
     model = formula(lambda X: X.a * X.b)
     found = accumulated_local_effects(model, X, "a")
     assert_allclose(found.effect, found.edges**2 / 2 - 1 / 6, atol=0.01)  # the integral of E[b | a], centred

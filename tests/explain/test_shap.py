@@ -107,9 +107,7 @@ def test_boosters_with_categories(mixed):
 
 def test_rounds_after_an_early_stop_are_left_out(plain):
     X, y = plain
-    model = xgboost(early_stopping_rounds=4).fit(
-        X, y, eval_set=[(X, y.mean() + (y - y.mean()) / 2)], verbose=0
-    )
+    model = xgboost(early_stopping_rounds=4).fit(X, y, eval_set=[(X, y.mean() + (y - y.mean()) / 2)], verbose=0)
     assert model.best_iteration + 1 < model.get_booster().num_boosted_rounds()
     assert shap_attribution(model, X).additivity_error < 1e-3
 
@@ -133,9 +131,7 @@ def test_one_hot_columns_and_indicators_go_back_to_their_source(rows, mixed, enc
     X, y = mixed
     model = encoded(forest()).fit(X, y)
     inner = shap.TreeExplainer(model[-1]).shap_values(model[0].transform(X[rows]))
-    sources = [
-        name.split("__")[1].removeprefix("missingindicator_") for name in model[0].get_feature_names_out()
-    ]
+    sources = [name.split("__")[1].removeprefix("missingindicator_") for name in model[0].get_feature_names_out()]
     expected = pd.DataFrame(inner.T).groupby([name.split("_")[0] for name in sources]).sum().T
     assert_allclose(shap_values(model, X[rows]), expected[X.columns], atol=1e-9)
 
@@ -173,9 +169,7 @@ def test_a_blend_is_the_weighted_sum(plain):
     trees, line = forest().fit(X, y), Ridge().fit(X, y)
     blend = SimpleNamespace(members_={"t": trees, "l": line}, weights_={"l": 0.3, "t": 0.6}, intercept_=5.0)
     blend.predict = lambda X: 5 + 0.6 * trees.predict(X) + 0.3 * line.predict(X)
-    assert_allclose(
-        shap_values(blend, X), 0.6 * shap_values(trees, X) + 0.3 * shap_values(line, X), atol=1e-12
-    )
+    assert_allclose(shap_values(blend, X), 0.6 * shap_values(trees, X) + 0.3 * shap_values(line, X), atol=1e-12)
 
 
 def test_a_models_own_values_are_used_and_checked(plain, formula):
@@ -190,9 +184,7 @@ def test_a_models_own_values_are_used_and_checked(plain, formula):
 def test_the_estimate_is_seeded_and_near_shaps_exact_enumeration(plain, formula, shap):
     X, model = plain[0], formula(lambda X: 4 * X.a + X.a * X.b * X.c + np.abs(X.d))
     ours = shap_values(model, X[:8], background=X[:32], seed=3)
-    exact = shap.KernelExplainer(
-        lambda rows: model.predict(pd.DataFrame(rows, columns=X.columns)), X[:32].to_numpy()
-    )
+    exact = shap.KernelExplainer(lambda rows: model.predict(pd.DataFrame(rows, columns=X.columns)), X[:32].to_numpy())
     theirs = exact.shap_values(X[:8].to_numpy(), silent=True, l1_reg=False)
     assert_allclose(ours, theirs, atol=0.05 * np.abs(theirs).max())
     assert_allclose(ours[:, 3], theirs[:, 3])  # only the three-way product leaves noise
@@ -213,9 +205,7 @@ def test_interactions_equal_the_libraries(make, gappy, shap):
     elif make is xgboost:
         theirs = model.get_booster().predict(DMatrix(rows), pred_interactions=True)[:, :-1, :-1]
     else:  # LightGBM reads a gap in a column that had none as zero, which shap's own walk does not know
-        theirs = shap.TreeExplainer(model).shap_interaction_values(
-            rows.fillna({"c": 0}) if make is lightgbm else rows
-        )
+        theirs = shap.TreeExplainer(model).shap_interaction_values(rows.fillna({"c": 0}) if make is lightgbm else rows)
     ours = shap_interactions(model, rows)
     assert ours.exact
     assert_allclose(ours.values, off_diagonal(theirs), atol=1e-4)
@@ -223,9 +213,7 @@ def test_interactions_equal_the_libraries(make, gappy, shap):
 
 def test_sampled_interactions_of_a_product(plain, formula):
     X, background = plain[0][:20], plain[0][100:132]
-    found = shap_interactions(
-        formula(lambda X: 2 * X.a * X.b + X.c**2), X, ["c", "b", "a"], background=background
-    )
+    found = shap_interactions(formula(lambda X: 2 * X.a * X.b + X.c**2), X, ["c", "b", "a"], background=background)
     halves = [((row.a - background.a) * (row.b - background.b)).mean() for row in X.itertuples()]
     assert not found.exact
     assert_allclose(found.values[:, 1, 2], halves)

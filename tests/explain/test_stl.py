@@ -83,9 +83,7 @@ def test_each_component_is_traced_to_its_planted_driver_at_several_sites(planted
     sites = [site.assign(site="a"), site.assign(site="b", no2=site.no2 + 500), site[:50].assign(site="short")]
     frame = pd.concat(sites, ignore_index=True).sample(frac=1, random_state=0)
     X = frame[frame.site == "a"][list(planted)].set_axis(["heating", "traffic", "gusts"], axis=1)
-    result = decompose(
-        frame, "no2", X, lambda: DecisionTreeRegressor(max_depth=4), groups={"gusts": "weather"}
-    )
+    result = decompose(frame, "no2", X, lambda: DecisionTreeRegressor(max_depth=4), groups={"gusts": "weather"})
     tables = result.tables()
     leaders = tables["stl_importance"].query("rank == 1").set_index("component")["feature"].to_dict()
     assert leaders == {"trend": "heating", "seasonal": "traffic", "residual": "gusts"}

@@ -48,9 +48,7 @@ def test_skewness_picks_the_limit_and_outliers_are_interpolated(one_series, draw
     x = pd.Series(getattr(np.random.default_rng(0), draw)(size=800))
     assert (stats.skew(x) > 1) == (factor == 3)
     step = f.IqrFilter(columns="x", skewed_factor=3, replace=True)
-    kept = x.where(
-        x.between(x.quantile(0.25) - factor * stats.iqr(x), x.quantile(0.75) + factor * stats.iqr(x))
-    )
+    kept = x.where(x.between(x.quantile(0.25) - factor * stats.iqr(x), x.quantile(0.75) + factor * stats.iqr(x)))
     assert kept.isna().any()
     assert_allclose(f.prepare(one_series(x=x), [step], time="time").x, kept.interpolate())
 
@@ -62,17 +60,13 @@ def test_rain_survives_both_filters(one_series):
 
 @pytest.mark.parametrize("backward", [False, True])
 def test_hampel_agrees_with_scipy_in_calendar_windows(one_series, backward):
-    frame = (
-        one_series(x=np.random.default_rng(0).standard_t(2, 120)).drop([20, 21, 60]).reset_index(drop=True)
-    )
+    frame = one_series(x=np.random.default_rng(0).standard_t(2, 120)).drop([20, 21, 60]).reset_index(drop=True)
     windows = frame.rolling("7D", on="time", center=not backward, min_periods=3).x
     spread = windows.apply(lambda x: stats.median_abs_deviation(x, scale="normal"), raw=True)
     expected = frame.x.mask((frame.x - windows.median()).abs() > 3 * spread)
     step = f.Hampel(columns="x")
     assert expected.isna().any()
-    assert_array_equal(
-        from_the_past(frame, step) if backward else f.prepare(frame, [step], time="time").x, expected
-    )
+    assert_array_equal(from_the_past(frame, step) if backward else f.prepare(frame, [step], time="time").x, expected)
 
 
 def test_spline_recovers_a_cubic_in_short_gaps_only(one_series):
@@ -87,9 +81,7 @@ def test_spline_recovers_a_cubic_in_short_gaps_only(one_series):
 def test_linear_interpolation_follows_time_within_a_site(network):
     frame = network()
     expected = (
-        frame.set_index("time")
-        .groupby("site")
-        .no2.transform(lambda x: x.interpolate("time", limit_area="inside"))
+        frame.set_index("time").groupby("site").no2.transform(lambda x: x.interpolate("time", limit_area="inside"))
     )
     assert_allclose(f.prepare(frame, [f.Interpolate(columns="no2")], time="time", site="site").no2, expected)
 
@@ -122,13 +114,9 @@ def test_weekly_median_takes_the_same_hour_within_four_weeks(one_series):
 
 def idw_by_scikit_learn(known, wanted, column, count, metric):
     def points(rows):
-        return (
-            np.radians(rows[["latitude", "longitude"]]) if metric == "haversine" else rows[["x_km", "y_km"]]
-        )
+        return np.radians(rows[["latitude", "longitude"]]) if metric == "haversine" else rows[["x_km", "y_km"]]
 
-    model = KNeighborsRegressor(
-        min(count, len(known)), weights=lambda distance: distance**-2.0, metric=metric
-    )
+    model = KNeighborsRegressor(min(count, len(known)), weights=lambda distance: distance**-2.0, metric=metric)
     return model.fit(points(known), known[column]).predict(points(wanted))
 
 
@@ -146,18 +134,14 @@ def test_idw_agrees_with_scikit_learn(network, metric):
 
 def test_idw_recovers_a_hidden_lithuanian_weather_station(shared_data):
     folder = shared_data / "lithuania-weather"
-    hours = pd.concat(
-        pd.read_csv(path, nrows=500, parse_dates=["obs_time_utc"]) for path in folder.glob("*_2022.csv")
-    )
+    hours = pd.concat(pd.read_csv(path, nrows=500, parse_dates=["obs_time_utc"]) for path in folder.glob("*_2022.csv"))
     frame = hours.merge(pd.read_csv(folder / "meteo_stotys_regionuose.csv"))
     hidden, column = frame.station_code == "dotnuvos-ams", "air_temperature"
     given = frame.assign(**{column: frame[column].mask(hidden)})
     filled = f.prepare(given, [f.Idw(columns=column)], time="obs_time_utc", site="station_code")[column]
     assert (filled - frame[column])[hidden].std() < frame[column][hidden].std() / 3
     hour = frame.obs_time_utc == "2022-01-10 12:00"
-    expected = idw_by_scikit_learn(
-        given[hour].dropna(subset=column), frame[hour & hidden], column, 12, "haversine"
-    )
+    expected = idw_by_scikit_learn(given[hour].dropna(subset=column), frame[hour & hidden], column, 12, "haversine")
     assert_allclose(filled[hour & hidden], expected)
 
 

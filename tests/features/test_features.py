@@ -28,9 +28,7 @@ def test_lags_and_windows_agree_with_pandas_on_the_full_calendar(network):
     assert result.index.equals(frame.index)
     for _, site in result.groupby("site"):
         full = site.set_index("time").sort_index().asfreq("D")
-        expected = {
-            f"pm10_{name}7": full.pm10.shift().rolling(7, min_periods=4).agg(name) for name in statistics
-        }
+        expected = {f"pm10_{name}7": full.pm10.shift().rolling(7, min_periods=4).agg(name) for name in statistics}
         expected |= {"pm10_lag1": full.pm10.shift(), "pm10_lag3": full.pm10.shift(3)}
         expected |= {"no2_lag2": full.no2.ffill(limit=2).shift(2), "no2_mean4": full.no2.rolling(4).mean()}
         assert_allclose(site[list(expected)], pd.DataFrame(expected).loc[site.time])
@@ -44,9 +42,7 @@ def test_monthly_lags_follow_the_months(one_series):
 
 
 def test_calendar_features_of_known_days():
-    frame = pd.DataFrame(
-        {"when": pd.to_datetime(["2023-10-29 06:00", "2023-10-29 07:00", "2022-12-01 18:00"])}
-    )
+    frame = pd.DataFrame({"when": pd.to_datetime(["2023-10-29 06:00", "2023-10-29 07:00", "2022-12-01 18:00"])})
     parts = ["year", "month", "day", "weekday", "weekend", "season", "holiday", "hour_cycle", "year_cycle"]
     result = f.prepare(frame, [f.Calendar(parts=parts, country="TR")], time="when")
     assert result.loc[0, parts[:7]].tolist() == [2023, 10, 29, 6, 1, "autumn", 1]  # Republic Day, a Sunday
@@ -71,9 +67,7 @@ def test_formulas(one_series):
         f.Interactions(pairs=[("congestion", "red")]),
         f.MissingIndicator(columns="aod"),
     ]
-    result = f.prepare(frame, steps)[
-        ["ndvi", "congestion", "heavy_vehicle_ratio", "congestion_x_red", "aod_missing"]
-    ]
+    result = f.prepare(frame, steps)[["ndvi", "congestion", "heavy_vehicle_ratio", "congestion_x_red", "aod_missing"]]
     assert_allclose(result, [[0.5, 0.01, 0.1, 0.002, 0], [nan, nan, nan, nan, 1]])
 
 
@@ -83,9 +77,7 @@ def test_stability_runs_from_still_sun_to_still_night(one_series):
         wind_speed=[1, 2.5, 4, 7, 1, 2.2, 1, 7, nan],
         solar_radiation=[950, 700, 300, 700, 100, 0, 0, 0, 0],
     )
-    assert_array_equal(
-        f.prepare(frame, [f.Stability()], time="time").stability, [1, 2, 3, 4, 4, 5, 6, 4, nan]
-    )
+    assert_array_equal(f.prepare(frame, [f.Stability()], time="time").stability, [1, 2, 3, 4, 4, 5, 6, 4, nan])
 
 
 def test_compass_classes_are_centred_on_their_points(one_series):

@@ -64,9 +64,7 @@ def test_the_probe_names_istanbuls_rolling_deviation(network, folds_of):
     steps = [
         f.Lags(lags=[1, 2, 3, 6, 12, 24]),
         f.Rolling(windows=[3, 6, 12, 24]),
-        f.Rolling(
-            columns=["target", "wind_speed"], windows=[3, 6, 12, 24], statistics=["std"], include_current=True
-        ),
+        f.Rolling(columns=["target", "wind_speed"], windows=[3, 6, 12, 24], statistics=["std"], include_current=True),
     ]
     pipeline = f.Pipeline(Table(network(1, 400, "h")), target="pm10", predictors={}, steps=steps)
     folds = [folds_of(pipeline)["forward"]]
@@ -87,9 +85,7 @@ def test_the_probe_names_istanbuls_rolling_deviation(network, folds_of):
 )
 def test_the_probe_finds_each_published_leak(network, folds_of, steps, scheme, expected):
     pipeline = f.Pipeline(Table(network()), target="pm10", predictors={"air": ["no2"]}, steps=steps)
-    assert expected in kinds(
-        probe_pipeline(pipeline, [folds_of(pipeline)[scheme]], f.PROTOCOLS["published"]).proven
-    )
+    assert expected in kinds(probe_pipeline(pipeline, [folds_of(pipeline)[scheme]], f.PROTOCOLS["published"]).proven)
 
 
 def test_a_users_step_is_probed_under_strict(network, folds_of):
@@ -149,9 +145,7 @@ def test_chance_is_told_from_a_leak(network):
 @pytest.mark.parametrize("whole_numbers", [False, True])
 def test_the_scan_proves_exact_matches_and_nothing_else(network, whole_numbers):
     frame = network(3, 900, "h", gaps=0.02, memory=0.97)
-    frame = adding(HONEST | OWN | LATER)(
-        frame.assign(pm10=(3 * frame.pm10).round() if whole_numbers else frame.pm10)
-    )
+    frame = adding(HONEST | OWN | LATER)(frame.assign(pm10=(3 * frame.pm10).round() if whole_numbers else frame.pm10))
     frame["day mean"] = frame.groupby(["site", frame.time.dt.date]).pm10.transform("mean")
     frame["twin"] = frame.pm10 + np.random.default_rng(0).normal(0, 0.5, len(frame))
     leaks = scan_features(frame.sample(frac=1, random_state=0), **KEYS)
@@ -179,9 +173,7 @@ def test_a_target_that_its_past_determines_proves_nothing(one_series, shape):
 
 
 def test_the_scan_copes_with_odd_columns():
-    frame = pd.DataFrame(
-        {"y": [1.0, 4, 2, 8, 5, 7, 9], "empty": np.nan, "text": "a", "one": 1, "huge": np.inf}
-    )
+    frame = pd.DataFrame({"y": [1.0, 4, 2, 8, 5, 7, 9], "empty": np.nan, "text": "a", "one": 1, "huge": np.inf})
     leaks = scan_features(frame.assign(same=frame.y.astype("Int64"), top=frame.y == 9), target="y")
     assert kinds(leaks.findings) == {("same", "copy of the target")}
 
@@ -200,9 +192,7 @@ def test_the_section_opens_with_the_strict_finding():
     assert lead.lead and table.rows == [["pm10_std3", "own target", "It moved."]]
 
 
-@pytest.mark.parametrize(
-    ("gas", "kind"), [("NO2", "transform of the target"), ("CO", "window with the target")]
-)
+@pytest.mark.parametrize(("gas", "kind"), [("NO2", "transform of the target"), ("CO", "window with the target")])
 def test_the_scan_finds_the_indexes_in_a_real_feature_table(shared_data, gas, kind):
     frame = pd.read_csv(shared_data / "istanbul-d100" / "MASTER_enriched_data.csv", parse_dates=["datetime"])
     leaks = scan_features(frame.drop_duplicates("datetime"), target=f"Concentration_{gas}", time="datetime")

@@ -236,6 +236,4 @@ def test_unmonitored_days_keep_their_values_beside_hourly_monitors(network):
 def test_a_pipeline_can_go_to_another_process(network, folds_of):
     pipeline = pipeline_of(network(), CASES["idw"])
     fold = folds_of(pipeline)["random"]
-    assert_same_training(
-        pipeline.build(fold, STRICT), pickle.loads(pickle.dumps(pipeline)).build(fold, STRICT)
-    )
+    assert_same_training(pipeline.build(fold, STRICT), pickle.loads(pickle.dumps(pipeline)).build(fold, STRICT))

@@ -85,7 +85,7 @@ SHAPES = {
         Date de début;Date de fin;code site;nom site;Polluant;valeur;valeur brute;unité de mesure;code qualité;validité
         2021/10/22 00:00:00;2021/10/22 01:00:00;FR99001;Orme;NO;1.1;1.125;µg-m3;A;1
         2021/10/22 01:00:00;2021/10/22 02:00:00;FR99001;Orme;NO;900;900;µg-m3;N;-1
-        """,  # noqa: E501
+        """,
         """site,time,NO
         FR99001,2021-10-22 00:00,1.1
         FR99001,2021-10-22 01:00,""",

@@ -31,9 +31,7 @@ def test_codes_can_be_added_and_withdrawn(values):
     assert values([1, -7, "off", -200], missing=[-7, "OFF"], real=[-200]) == [1, -200]
 
 
-@pytest.mark.parametrize(
-    "cells", [["1,234", "2,345"], ["987", "1.234"], ["14", "1.200"], ["1.5", "2,5", "1,234"]]
-)
+@pytest.mark.parametrize("cells", [["1,234", "2,345"], ["987", "1.234"], ["14", "1.200"], ["1.5", "2,5", "1,234"]])
 def test_thousands_or_decimals_are_not_guessed(cells, values):
     with pytest.raises(InputError, match=r"row \d: '1.2.*--decimal"):
         values(cells)

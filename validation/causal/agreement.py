@@ -27,9 +27,7 @@ def check_against_pyedm(method: Method, links: pd.DataFrame) -> Agreement | str:
             manifold = Embedder(y[None], window=0).embed(dimension)
             ours = float(manifold.project().skill(manifold.values([x[None]]))[0])
             start = method.grid.times[stretch[0]]
-            return Agreement(
-                cause, effect, start, len(stretch), dimension, ours, pyedm_skill(x, y, dimension)
-            )
+            return Agreement(cause, effect, start, len(stretch), dimension, ours, pyedm_skill(x, y, dimension))
     return f"no pair has {SHORTEST} values in a row"
 
 

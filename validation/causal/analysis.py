@@ -36,9 +36,7 @@ def analyse(table: Table, settings: CausalSettings) -> CausalResult:
     return CausalResult(
         links=links,
         details=_details(evidence),
-        agreement=check_against_pyedm(methods[0], calibrated)
-        if settings.check_pyedm
-        else "the settings turn it off",
+        agreement=check_against_pyedm(methods[0], calibrated) if settings.check_pyedm else "the settings turn it off",
         left_out=left_out,
         notes=table.notes,
         sources=table.sources,

@@ -57,9 +57,7 @@ def curves(
 
     def skills(size: int) -> Array:
         projection = full.manifold.project(draw(size), draw(scored or rows)) if size < rows else full
-        return np.column_stack(
-            [projection.skill(targets), *([projection.surrogate_skill(null)] if null else [])]
-        )
+        return np.column_stack([projection.skill(targets), *([projection.surrogate_skill(null)] if null else [])])
 
     means = [np.mean([skills(size) for _ in range(samples if size < rows else 1)], axis=0) for size in sizes]
     table = np.stack(means, axis=1)

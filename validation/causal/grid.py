@@ -49,9 +49,7 @@ def on_grid(frame: pd.DataFrame, names: Sequence[str]) -> Grid:
         )
     times = pd.date_range(first, last, freq=step)
     values = np.full((len(names), len(sites), len(times)), np.nan)
-    values[:, site_of_row, (frame[TIME] - first) // step] = (
-        frame[list(names)].to_numpy(float, na_value=np.nan).T
-    )
+    values[:, site_of_row, (frame[TIME] - first) // step] = frame[list(names)].to_numpy(float, na_value=np.nan).T
     values[np.isinf(values)] = np.nan
     return Grid(times, step, list(sites), dict(zip(names, values, strict=True)))
 
@@ -82,9 +80,7 @@ def _regular_step(times: pd.Series) -> pd.Timedelta:
     if step is None:
         raise NotRunError("The record is too short for cross mapping: it has values at fewer than two times.")
     if step > 7 * DAY or NO_TIME not in (DAY % step, step % DAY):
-        raise NotRunError(
-            f"The time step is {step}. Cross mapping needs one that divides a day, or 1 to 7 whole days."
-        )
+        raise NotRunError(f"The time step is {step}. Cross mapping needs one that divides a day, or 1 to 7 whole days.")
     phase = (times - times.min()) % step
     if len(stray := times[phase != phase.mode().iloc[0]]):
         raise NotRunError(

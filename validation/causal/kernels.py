@@ -73,9 +73,7 @@ def surrogate_sums(
                 wa, kept = np.float32(weights[q, k]), np.float32(k > 0)
                 wb, wc = np.float32(weights[q, k1] * (k1 > k)), np.float32(weights[q, k2] * (k2 > k1))
                 for m in range(versions):
-                    estimates[m] = (
-                        kept * estimates[m] + wa * table[a + m] + wb * table[b + m] + wc * table[c + m]
-                    )
+                    estimates[m] = kept * estimates[m] + wa * table[a + m] + wb * table[b + m] + wc * table[c + m]
             own = starts[queries[q]]
             for m in range(versions):
                 observed, estimate = table[own + m], estimates[m]

@@ -15,7 +15,5 @@ def ranking_stability(sensitivity: pd.DataFrame) -> pd.DataFrame:
             ranks = rho.rank(ascending=False, method="first")
             same_order, same_first = (ranks.nunique(axis=1) == 1).all(), rho.idxmax().nunique() == 1
             rising = (np.diff(rho) > 0).all(axis=1).mean()
-            rows.append(
-                (method, effect, len(rho), same_order, same_first, ranks.corr().iloc[0].min(), rising)
-            )
+            rows.append((method, effect, len(rho), same_order, same_first, ranks.corr().iloc[0].min(), rising))
     return pd.DataFrame(rows, columns=COLUMNS)

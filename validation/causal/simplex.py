@@ -40,9 +40,7 @@ class Projection:
         skills = []
         for batch in batches:
             sums = np.zeros((len(batch.tables), 6, batch.count))
-            kernels.surrogate_sums(
-                self.queries, self.neighbours, self.weights, batch.tables, batch.starts, sums
-            )
+            kernels.surrogate_sums(self.queries, self.neighbours, self.weights, batch.tables, batch.starts, sums)
             skills.append(kernels.correlation(sums.swapaxes(1, 2)))
         return np.hstack(skills)
 
@@ -113,6 +111,4 @@ class Embedder:
         cells = (sites * self.series.shape[1] + times)[:, None] - np.arange(dimension)
         order = spatial_order(self._untied.take(cells))
         cells = cells.take(order, axis=0)
-        return Manifold(
-            self.series.take(cells), self._untied.take(cells), sites[order], times[order], self.window
-        )
+        return Manifold(self.series.take(cells), self._untied.take(cells), sites[order], times[order], self.window)

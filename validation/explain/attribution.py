@@ -56,9 +56,7 @@ class Attribution:
         """Features by mean absolute value. `direction` is the rank correlation of feature and value."""
         values, quantities = self.to_frame(), self.X.select_dtypes(["number", "bool"]).astype(float)
         with np.errstate(invalid="ignore", divide="ignore"):
-            direction = quantities.rank().corrwith(
-                values[quantities.columns].where(quantities.notna()).rank()
-            )
+            direction = quantities.rank().corrwith(values[quantities.columns].where(quantities.notna()).rank())
         size = values.abs().mean()
         group = [(groups or {}).get(feature, NO_GROUP) for feature in size.index]
         columns = {"group": group, "importance": size, "share": size / size.sum(), "direction": direction}

@@ -60,9 +60,7 @@ def explain(
     importance = shap.importance(groups)
     top = _varying(X, importance.query("importance > 0")["feature"])[: settings.top_features]
     if not top:
-        raise NotRunError(
-            "The model gives every held-out row the same prediction: there is nothing to explain."
-        )
+        raise NotRunError("The model gives every held-out row the same prediction: there is nothing to explain.")
     interactions = run.attempt("interactions", run.interactions, importance, top)
     surrogates = run.attempt("lime", run.lime, sample(len(X), settings.lime_rows, seed))
     permutation = run.attempt("permutation", run.permutation, observed)
@@ -130,9 +128,7 @@ class _Run:
         return [shap.take(np.searchsorted(both, some)) for some in (rows, *np.reshape(events, (-1, 1)))]
 
     def interactions(self, importance: pd.DataFrame, top: list[str]) -> Interactions:
-        features = list(
-            dict.fromkeys(top + [name for group in self.pair_sides(importance) for name in group])
-        )
+        features = list(dict.fromkeys(top + [name for group in self.pair_sides(importance) for name in group]))
         rows = self.rows(self.settings.interaction_rows)
         return shap_interactions(self.model, rows, features, background=self.train, seed=self.seed)
 

@@ -24,9 +24,7 @@ class Part:
 
     def rows_to_compare(self) -> pd.DataFrame:
         if len(self.background) < 2:
-            raise InputError(
-                "One row cannot be compared with itself. Pass the training rows as `background`."
-            )
+            raise InputError("One row cannot be compared with itself. Pass the training rows as `background`.")
         return self.background
 
 
@@ -65,9 +63,7 @@ def _after_first_step(part: Part) -> Part | None:
     X = _transformed(step, part.X)
     sources = _sources(step, part, X)
     # XGBoost reads the zeros of a sparse matrix as missing, so our dense copy may mean something else to it.
-    if sources is None or not np.allclose(
-        predict(rest, X[:PROBE_ROWS]), predict(part.model, part.X[:PROBE_ROWS])
-    ):
+    if sources is None or not np.allclose(predict(rest, X[:PROBE_ROWS]), predict(part.model, part.X[:PROBE_ROWS])):
         return None
     return Part(rest, X, _transformed(step, part.background), part.sources[sources], part.weight)
 
@@ -79,9 +75,7 @@ def _transformed(step: Any, X: pd.DataFrame) -> pd.DataFrame:
 
 def _sources(step: Any, part: Part, outputs: pd.DataFrame) -> Array | None:
     """The one input behind each output: the one that moves it or, where none does, the one in its name."""
-    if outputs.shape == part.X.shape and pd.DataFrame(outputs.to_numpy()).equals(
-        pd.DataFrame(part.X.to_numpy())
-    ):
+    if outputs.shape == part.X.shape and pd.DataFrame(outputs.to_numpy()).equals(pd.DataFrame(part.X.to_numpy())):
         return np.arange(part.X.shape[1])
     moves = _moves(step, part.background if len(part.background) > len(part.X) else part.X)
     if (moves.sum(axis=0) > 1).any():

@@ -75,8 +75,7 @@ class Explanation:
             "shap_events": _joined(map(self._event_values, self.events)),
             "shap_interactions": self.interactions and self._with_pair_groups(self.interactions.to_frame()),
             "lime": self.lime and self.lime.to_frame(),
-            "lime_rules": self.lime
-            and self.lime.rules().query("feature in @self.top").reset_index(drop=True),
+            "lime_rules": self.lime and self.lime.rules().query("feature in @self.top").reset_index(drop=True),
             "lime_events": self.lime and _joined(map(self._event_weights, self.events)),
             "permutation": self.permutation,
             "pdp": _joined(curve.to_frame() for curve in self.curves),
@@ -101,9 +100,7 @@ class Explanation:
 
     def _event_values(self, event: Event) -> pd.DataFrame:
         values, predicted = event.values().reset_index(name="shap"), event.shap.predicted[0]
-        return self._leading(values, event).assign(
-            time=event.time, observed=event.observed, predicted=predicted
-        )
+        return self._leading(values, event).assign(time=event.time, observed=event.observed, predicted=predicted)
 
     def _event_weights(self, event: Event) -> pd.DataFrame:
         return self._leading(event.lime, event)

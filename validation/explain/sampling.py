@@ -38,9 +38,7 @@ def sampled_values(model: Any, X: pd.DataFrame, background: pd.DataFrame, seed: 
     return values / (2 * len(typical)), float(predict(model, typical).mean())
 
 
-def sampled_interactions(
-    model: Any, X: pd.DataFrame, background: pd.DataFrame, columns: Array, seed: int
-) -> Array:
+def sampled_interactions(model: Any, X: pd.DataFrame, background: pd.DataFrame, columns: Array, seed: int) -> Array:
     """Rows x columns x columns: half the mean second difference, over random sets of known features."""
     typical = _typical_rows(model, X, background, seed)
     pool, random = stacked(X, typical), np.random.default_rng(seed)

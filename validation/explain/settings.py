@@ -34,9 +34,7 @@ class DecompositionSettings(Settings):
     trend_window: int = Field(default=721, ge=3)
     seasonal_window: int = Field(default=7, ge=3)  # in periods
     robust: bool = True
-    held_out: float = Field(
-        default=0.2, gt=0, lt=1
-    )  # the latest share of the times, on which SHAP is computed
+    held_out: float = Field(default=0.2, gt=0, lt=1)  # the latest share of the times, on which SHAP is computed
     rows: int = Field(default=1000, ge=2)
 
     @field_validator("trend_window", "seasonal_window")

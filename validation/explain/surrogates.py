@@ -58,17 +58,13 @@ class Lime:
         weight, rows = met["weight"].mean(), met.size()
         spread = np.fmax(met["weight"].std(), met["error"].mean())  # a few rows can agree by chance
         rules = _with_interval(weight, spread).assign(rows=rows)
-        return rules.loc[
-            (weight.abs() * rows).sort_values(ascending=False, kind="stable").index
-        ].reset_index()
+        return rules.loc[(weight.abs() * rows).sort_values(ascending=False, kind="stable").index].reset_index()
 
     def local(self, position: int) -> pd.DataFrame:
         """One row's conditions and weights, with 95% intervals for the noise of the sampling."""
         table = _with_interval(self.weights.iloc[position], self.errors.iloc[position])
         table.insert(0, "condition", self.conditions.iloc[position])
-        return table.sort_values("weight", key=abs, ascending=False, kind="stable").reset_index(
-            names="feature"
-        )
+        return table.sort_values("weight", key=abs, ascending=False, kind="stable").reset_index(names="feature")
 
 
 def lime(model: Any, X_train: Any, X: Any, *, samples: int = 5000, seed: int = 0) -> Lime:
@@ -95,9 +91,7 @@ def lime(model: Any, X_train: Any, X: Any, *, samples: int = 5000, seed: int = 0
     return Lime(table(conditions), table(weights), table(errors), fit)
 
 
-def _include_rare_conditions(
-    picks: Array, pool_bins: Array, rows: range, random: np.random.Generator
-) -> None:
+def _include_rare_conditions(picks: Array, pool_bins: Array, rows: range, random: np.random.Generator) -> None:
     """Give a rare condition of the rows, such as a missing value, enough samples to be weighed."""
     least, bins = int(RAREST_SHARE * len(picks)), np.take_along_axis(pool_bins, picks, 0)
     for row in rows:
@@ -112,9 +106,7 @@ def _conditions(column: pd.Series, first_training_row: int) -> pd.Categorical:
     seen = column.iloc[first_training_row:].dropna()
     if is_quantity(column) and seen.nunique() > 4:
         edges = np.unique(np.quantile(as_numbers(seen), [0.25, 0.5, 0.75], method="inverted_cdf"))
-        edges = (
-            edges[edges < seen.max()] if edges[0] < seen.max() else np.array([seen[seen < edges[0]].max()])
-        )
+        edges = edges[edges < seen.max()] if edges[0] < seen.max() else np.array([seen[seen < edges[0]].max()])
         texts = _distinct_texts(edges)
         between = [f"is above {low}, up to {high}" for low, high in pairwise(texts)]
         words = [f"is at most {texts[0]}", *between, f"is above {texts[-1]}"]
