@@ -61,5 +61,12 @@ class Unnamed(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return X.set_axis([f"x{position}" for position in range(X.shape[1])], axis=1)
 
 
+class Chain(Pipeline):  # type: ignore[misc]
+    """A pipeline whose last step needs only `fit` and `predict`, and none of scikit-learn's tags."""
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self.steps[0][1], "categories_")
+
+
 def encoded(estimator: Any, text: Literal["codes", "one_hot"] = "codes", *, impute: bool = False) -> Pipeline:
-    return Pipeline([("encode", Encode(text, impute)), ("unname", Unnamed()), ("model", estimator)])
+    return Chain([("encode", Encode(text, impute)), ("unname", Unnamed()), ("model", estimator)])

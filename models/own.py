@@ -83,9 +83,7 @@ class Own(Learner):
         return X_test.fillna({name: _typical(X_train[name]) for name in surprising}).copy()
 
     def _with_more_and_more_help(self, X: pd.DataFrame, seed: int) -> Iterator[Any]:
-        from sklearn.pipeline import Pipeline
-
-        from airproof.models.encoding import Encode, encoded
+        from airproof.models.encoding import Chain, Encode, encoded
 
         has_gaps = bool(X.isna().any(axis=None))
         has_text = X.select_dtypes(["number", "bool"]).shape[1] < X.shape[1]
@@ -96,7 +94,7 @@ class Own(Learner):
         ]
         yield self.build(seed)
         for encode in (encode for needed, encode in helps if needed):
-            yield Pipeline([("encode", encode), ("model", self.build(seed))])
+            yield Chain([("encode", encode), ("model", self.build(seed))])
         if has_text or any(set(str(name)) & set('[]{}<>:,"') for name in X):
             yield encoded(self.build(seed), "one_hot", impute=True)
 

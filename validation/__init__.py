@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from airproof.validation.friedman import friedman_test
     from airproof.validation.given import score
-    from airproof.validation.plain import calibration_curves, compare_models, metrics
+    from airproof.validation.plain import calibration_curves, compare_models, compute_scores
     from airproof.validation.result import Result
     from airproof.validation.validating import validate
 
@@ -16,11 +16,11 @@ _HOMES = {
     "calibration_curves": "plain",
     "compare_models": "plain",
     "friedman_test": "friedman",
-    "metrics": "plain",
+    "compute_scores": "plain",
     "score": "given",
     "validate": "validating",
 }
-__all__ = ["Result", "calibration_curves", "compare_models", "friedman_test", "metrics", "score", "validate"]
+__all__ = ["Result", "calibration_curves", "compare_models", "compute_scores", "friedman_test", "score", "validate"]
 
 
 def __getattr__(name: str) -> Any:

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+from scipy.fft import dct
 from scipy.special import stdtr
 
 from airproof.models.features.fold import Rows
@@ -55,18 +56,15 @@ def compare(held_out: HeldOut, *, ranked: list[str] | None = None, seed: int = 0
 def diebold_mariano(differences: Floats) -> tuple[float, float]:
     """The statistic and two-sided p for a series of loss differences in time order.
 
-    The variance is Newey and West's with the long bandwidth 1.3 sqrt(T) of Lazarus and others (2018). Its own
-    uncertainty enters through Student's t with the Bartlett window's equivalent degrees of freedom.
+    The HAC variance is the equal-weighted cosine estimator of Lazarus, Lewis, Stock and Watson (2018): the mean
+    square of the 0.4 T^(2/3) slowest cosine components, which are also the degrees of freedom of Student's t.
     """
-    times = len(differences)
-    bandwidth = min(int(np.ceil(1.3 * np.sqrt(times))), times)
-    spectrum = np.fft.rfft(differences - differences.mean(), 1 << (times + bandwidth).bit_length())
-    covariances = np.fft.irfft(np.abs(spectrum) ** 2)[:bandwidth] / times
-    variance = 2 * covariances @ (1 - np.arange(bandwidth) / bandwidth) - covariances[0]
-    if variance <= 0:
-        return (0.0, 1.0) if not differences.any() else (float(np.sign(differences.mean()) * np.inf), 0.0)
-    statistic = differences.mean() / np.sqrt(variance / times)
-    return float(statistic), float(2 * stdtr(1.5 * times / bandwidth, -abs(statistic)))
+    components = max(3, int(0.4 * len(differences) ** (2 / 3)))
+    total, *slowest = dct(differences, norm="ortho")[: components + 1]
+    if (variance := np.mean(np.square(slowest))) == 0:
+        return (0.0, 1.0) if total == 0 else (float(np.sign(total) * np.inf), 0.0)
+    statistic = total / np.sqrt(variance)
+    return float(statistic), float(2 * stdtr(components, -abs(statistic)))
 
 
 def holm(p: Floats) -> Floats:

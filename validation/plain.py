@@ -17,7 +17,7 @@ from airproof.validation.scores import score_table
 PREDICTED = "predicted"
 
 
-def metrics(
+def compute_scores(
     observed: Any,
     predicted: Any,
     *,
@@ -28,7 +28,8 @@ def metrics(
 ) -> pd.DataFrame:
     """Every score with its 95% interval, indexed by subset and metric.
 
-    >>> metrics([1, 2, 3, 4], [12, 14, 16, 18]).loc["all"].loc[["r2_regression", "slope"], "value"].tolist()
+    >>> pooled = compute_scores([1, 2, 3, 4], [12, 14, 16, 18]).loc["all", "value"]
+    >>> pooled[["r2_regression", "slope"]].tolist()
     [1.0, 2.0]
     """
     scores = score_table(_held_out(observed, {PREDICTED: predicted}, site, time), bands=sorted(bands), seed=seed)

@@ -186,7 +186,7 @@ def test_the_section_opens_with_the_strict_finding():
     }
     assert leak_finding(results) == (
         "Under the strict protocol, no leak was found in 2 features. "
-        "Under the published protocol, pm10_std3 leaks the target, which can inflate the scores."
+        "Under the published protocol, as we read the paper, pm10_std3 leaks the target, which can inflate the scores."
     )
     lead, _, table, *_ = leak_section(results).blocks
     assert lead.lead and table.rows == [["pm10_std3", "own target", "It moved."]]

@@ -31,10 +31,10 @@ def table():
 @pytest.fixture(scope="module")
 def out(table, tmp_path_factory):
     folder = tmp_path_factory.mktemp("score")
-    table.to_excel(folder / "predictions.xlsx", index=False)
+    table.to_csv(folder / "predictions.csv", index=False)
     predicted = [f"--predicted={model}" for model in MODELS]
     keys = ["--site", "where", "--time", "when", "--out", str(folder / "out")]
-    assert main(["score", str(folder / "predictions.xlsx"), "--observed", OBSERVED, *predicted, *keys]) == 0
+    assert main(["score", str(folder / "predictions.csv"), "--observed", OBSERVED, *predicted, *keys]) == 0
     return folder / "out"
 
 

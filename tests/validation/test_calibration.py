@@ -31,7 +31,7 @@ def test_on_independent_rows_the_band_is_near_mgcvs_own(from_r):
 
 def test_band_and_test_keep_their_level_on_autocorrelated_rows():
     random, covered, rejected = np.random.default_rng(3), [], []
-    for _ in range(100):
+    for _ in range(300):
         x, noise = lfilter([1], [1, -0.8], random.normal(size=(2, 1000)))
         spline = fit_spline(x, x + noise, np.arange(1000))
         covered.append(spline.curve.eval("low <= x <= high").mean())

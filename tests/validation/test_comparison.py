@@ -46,10 +46,12 @@ def test_incomplete_and_repeated_blocks_are_refused(from_r):
         friedman_test(pd.concat([from_r.losses] * 2))
 
 
-def test_the_paired_statistic_equals_statsmodels_hac():
+def test_the_paired_test_is_statsmodels_t_test_on_the_slow_part_of_the_series():
     differences = 0.2 + lfilter([1], [1, -0.6], np.random.default_rng(0).normal(size=400))
-    fit = sm.OLS(differences, np.ones(400)).fit(cov_type="HAC", cov_kwds={"maxlags": 25, "use_correction": False})
-    assert diebold_mariano(differences)[0] == pytest.approx(fit.tvalues[0])
+    cosines = np.cos(np.pi * np.outer(np.arange(400) + 0.5, np.arange(22)) / 400)
+    cosines /= np.linalg.norm(cosines, axis=0)
+    fit = sm.OLS(cosines.T @ differences, cosines.sum(axis=0)).fit()
+    assert diebold_mariano(differences) == pytest.approx((fit.tvalues[0], fit.pvalues[0]))
 
 
 def test_the_paired_test_keeps_its_level_under_autocorrelation():

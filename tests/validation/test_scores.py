@@ -6,12 +6,12 @@ from sklearn import metrics as reference
 
 from airproof.models.least_squares import LeastSquares
 from airproof.runtime.errors import InputError
-from airproof.validation import metrics
+from airproof.validation import compute_scores
 from airproof.validation.bootstrap import estimate, time_blocks
 
 
 def pooled(*arrays, **options):
-    return metrics(*arrays, **options).loc["all", "value"]
+    return compute_scores(*arrays, **options).loc["all", "value"]
 
 
 def site_days(sites=8, years=3):
@@ -49,7 +49,7 @@ def test_only_the_regression_r2_forgives_a_wrong_line():
 
 
 def test_mape_counts_only_the_rows_where_it_is_defined():
-    mape = metrics([0, 0, 10, 20], [1, 1, 11, 26]).loc[("all", "mape")]
+    mape = compute_scores([0, 0, 10, 20], [1, 1, 11, 26]).loc[("all", "mape")]
     assert (mape["value"], mape["n"]) == (pytest.approx(20), 2)
 
 
@@ -77,7 +77,7 @@ def test_spatial_and_temporal_r2_equal_their_definitions():
     anomalies = frame[["o", "p"]] - site_years.transform("mean")
     yearly = by_year.apply(lambda means: means["o"].corr(means["p"]) ** 2)
 
-    scores = metrics(frame["o"], frame["p"], **rows)["value"]
+    scores = compute_scores(frame["o"], frame["p"], **rows)["value"]
 
     assert scores["all", "spatial_r2"] == pytest.approx(yearly.mean())
     assert scores["year=2019", "spatial_r2"] == pytest.approx(yearly[2019])
@@ -98,7 +98,7 @@ def test_two_sites_have_no_spatial_r2():
 def test_subsets_hold_the_right_rows():
     rows = site_days(sites=2, years=2)
     observed = np.resize([10, 15, 40, 41], len(rows))
-    counts = metrics(observed, observed + 1, **rows, bands=[15, 40]).xs("rmse", level="metric")["n"]
+    counts = compute_scores(observed, observed + 1, **rows, bands=[15, 40]).xs("rmse", level="metric")["n"]
     expected = {
         "site=s1": 730,
         "year=2019": 730,
@@ -124,4 +124,4 @@ def test_intervals_cover_the_truth_when_errors_are_autocorrelated():
 )
 def test_bad_arrays_are_refused(observed, predicted, message):
     with pytest.raises(InputError, match=message):
-        metrics(observed, predicted)
+        compute_scores(observed, predicted)

@@ -20,7 +20,7 @@ SCHEMES = [
     splits.Windows(years=1),
     splits.PerSite(),
     splits.NewSites(folds=3),
-    splits.SpatialBlocks(folds=2, size_km=100, buffer_km=45),
+    splits.SpatialBlocks(folds=2, size_km=160, buffer_km=45),
     splits.NewSitesInFuture(folds=2),
 ]
 every_scheme = pytest.mark.parametrize("scheme", SCHEMES, ids=lambda scheme: scheme.describe())
