@@ -48,8 +48,8 @@ def causal(
     from airproof.data.reading import read
     from airproof.reports.causal import write_causal
     from airproof.reports.document import Bullets
-    from airproof.reports.folder import check_folder
     from airproof.reports.sections.causal import summary
+    from airproof.reports.staging import check_folder
     from airproof.validation.causal.analysis import analyse
     from airproof.validation.causal.settings import checked_settings
 

@@ -43,6 +43,7 @@ def run(
         The address of a Dask scheduler to do the fits.
     """
     from airproof.reports.brief import write_index
+    from airproof.runtime import h2o_cluster
     from airproof.runtime.errors import AirproofError
     from airproof.runtime.parallel import workers
     from airproof.studies import BUILT_IN, load_study
@@ -59,6 +60,8 @@ def run(
                 print(f"airproof: {error}", file=sys.stderr)
                 status = max(status, error.exit_status)
                 continue
+            finally:
+                h2o_cluster.stop()  # the next study needs the memory
             print(*delivered.lines, f"Report: {folders[name] / 'report.html'}", sep="\n  ", flush=True)
             briefs[name], status = delivered.lines, max(status, int(delivered.failed))
     if study == "all" and briefs:

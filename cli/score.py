@@ -53,7 +53,7 @@ def score(
     from airproof.data.reading import read
     from airproof.reports import write
     from airproof.reports.brief import brief
-    from airproof.reports.folder import check_folder
+    from airproof.reports.staging import check_folder
     from airproof.validation.given import score_given
 
     check_folder(out)

@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin
 from sklearn.pipeline import Pipeline
 
 MOST_ONE_HOT_COLUMNS = 100  # for each text column; rarer values share the all-zero row
@@ -61,12 +61,20 @@ class Unnamed(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return X.set_axis([f"x{position}" for position in range(X.shape[1])], axis=1)
 
 
-class Chain(Pipeline):  # type: ignore[misc]
-    """A pipeline whose last step needs only `fit` and `predict`, and none of scikit-learn's tags."""
+class Tagged(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """Gives an object with only `fit` and `predict` the tags that a pipeline asks of its last step."""
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self.steps[0][1], "categories_")
+    def __init__(self, estimator: Any) -> None:
+        self.estimator = estimator
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self.estimator.fit(X, y)
+        self.fitted_ = True
+        return self
+
+    def predict(self, X: Any) -> Any:
+        return self.estimator.predict(X)
 
 
 def encoded(estimator: Any, text: Literal["codes", "one_hot"] = "codes", *, impute: bool = False) -> Pipeline:
-    return Chain([("encode", Encode(text, impute)), ("unname", Unnamed()), ("model", estimator)])
+    return Pipeline([("encode", Encode(text, impute)), ("unname", Unnamed()), ("model", estimator)])

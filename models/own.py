@@ -83,7 +83,13 @@ class Own(Learner):
         return X_test.fillna({name: _typical(X_train[name]) for name in surprising}).copy()
 
     def _with_more_and_more_help(self, X: pd.DataFrame, seed: int) -> Iterator[Any]:
-        from airproof.models.encoding import Chain, Encode, encoded
+        from sklearn.pipeline import Pipeline
+
+        from airproof.models.encoding import Encode, Tagged, encoded
+
+        def last_step() -> Any:
+            estimator = self.build(seed)
+            return estimator if hasattr(estimator, "__sklearn_tags__") else Tagged(estimator)
 
         has_gaps = bool(X.isna().any(axis=None))
         has_text = X.select_dtypes(["number", "bool"]).shape[1] < X.shape[1]
@@ -94,9 +100,9 @@ class Own(Learner):
         ]
         yield self.build(seed)
         for encode in (encode for needed, encode in helps if needed):
-            yield Chain([("encode", encode), ("model", self.build(seed))])
+            yield Pipeline([("encode", encode), ("model", last_step())])
         if has_text or any(set(str(name)) & set('[]{}<>:,"') for name in X):
-            yield encoded(self.build(seed), "one_hot", impute=True)
+            yield encoded(last_step(), "one_hot", impute=True)
 
     def _call(self, reference: str) -> Any:
         factory = load_callable(reference, self.folder)

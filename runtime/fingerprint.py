@@ -32,8 +32,9 @@ def files_digest(paths: Iterable[Path]) -> str:
 
 @cache
 def software_digest(*layers: str) -> str:
-    """Of Python, every installed library's version, and our own files in these layers."""
-    libraries = sorted((str(library.name), library.version) for library in distributions())
+    """Of Python, every installed library, and our own files in these layers."""
+    # A library's RECORD has the checksums of its files, which can change under one version number.
+    libraries = sorted(digest(library.read_text("RECORD") or library.version) for library in distributions())
     files = (path for layer in layers for path in (PACKAGE / layer).rglob("*.*") if path.suffix != ".pyc")
     return digest(sys.version, libraries, files_digest(path for path in files if "__pycache__" not in path.parts))
 

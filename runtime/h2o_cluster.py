@@ -126,7 +126,7 @@ def require_h2o() -> Path:
     package = find_spec("h2o")
     if package is None or package.origin is None:
         raise InputError(
-            "The H2O models need the h2o extra: pip install 'airproof[h2o]'. For the same stack on "
+            "The H2O models need airproof's `h2o` extra, or pip install h2o. For the same stack on "
             "scikit-learn, add -sklearn to a built-in study's name (airproof run athens-sklearn), or use the "
             "model kinds random_forest, gradient_boosting, network and stack."
         )

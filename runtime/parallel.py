@@ -5,24 +5,27 @@ Local jobs are threads. The learners and kernels release Python's lock, and no p
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 import joblib
 from threadpoolctl import threadpool_limits
 
+from airproof.runtime import dask_cluster
 from airproof.runtime.errors import InputError
 from airproof.runtime.progress import track
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+Cluster = Callable[[], AbstractContextManager[Any]]  # gives a Dask client
 
 
 @dataclass
 class _Allowance(threading.local):
     cores: int = 0  # 0 until set: all of them
-    cluster: bool = False
+    cluster: Cluster | None = None
 
 
 _allowance = _Allowance()
@@ -33,16 +36,21 @@ def threads() -> int:
     return _allowance.cores or int(joblib.cpu_count())
 
 
+def on_a_cluster() -> bool:
+    """Whether `run_all` would send its jobs to other processes."""
+    return _allowance.cluster is not None
+
+
 @contextmanager
 def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[None]:
     """Inside, `run_all` uses at most `jobs` cores, or the Dask cluster of `scheduler`."""
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
     with ExitStack() as stack:
+        cluster = _allowance.cluster
         if scheduler:
-            stack.enter_context(_dask_client(scheduler))
-        cores = min(jobs, joblib.cpu_count()) if jobs else threads()
-        stack.enter_context(_allowing(cores, cluster=bool(scheduler) or _allowance.cluster))
+            cluster = partial(nullcontext, stack.enter_context(dask_cluster.connected(scheduler)))
+        stack.enter_context(_allowing(min(jobs, joblib.cpu_count()) if jobs else threads(), cluster))
         yield
 
 
@@ -50,40 +58,30 @@ def run_all(
     function: Callable[[Item], Outcome], items: Iterable[Item], count: int, description: str = ""
 ) -> Iterator[Outcome]:
     """`function` of each of `count` items, in order. Items are drawn only as they are needed."""
-    at_once = max(1, min(threads(), count))
-    if _allowance.cluster:
-        pool, cores = joblib.Parallel(-1, backend="dask", return_as="generator", batch_size=1), 1
-    else:
-        pool = joblib.Parallel(at_once, backend="threading", return_as="generator", pre_dispatch="n_jobs + 1")
-        cores = threads() // at_once
     with ExitStack() as stack:
-        if cores < threads():
-            stack.enter_context(threadpool_limits(cores, "blas"))
-        outcomes = pool(joblib.delayed(_with_cores)(cores, function, item) for item in items)
+        if _allowance.cluster:
+            jobs = (partial(_allowed, 1, dask_cluster.from_a_worker, function, item) for item in items)
+            outcomes = dask_cluster.outcomes_of(stack.enter_context(_allowance.cluster()), jobs)
+        else:
+            at_once = max(1, min(threads(), count))
+            cores = threads() // at_once
+            if cores < threads():
+                stack.enter_context(threadpool_limits(cores, "blas"))
+            pool = joblib.Parallel(at_once, backend="threading", return_as="generator", pre_dispatch="n_jobs + 1")
+            outcomes = pool(joblib.delayed(_allowed)(cores, None, function, item) for item in items)
         yield from track(outcomes, description, count) if description else outcomes
 
 
-def _with_cores(cores: int, function: Callable[[Item], Outcome], item: Item) -> Outcome:
-    with _allowing(cores, cluster=False):
+def _allowed(cores: int, cluster: Cluster | None, function: Callable[[Item], Outcome], item: Item) -> Outcome:
+    with _allowing(cores, cluster):
         return function(item)
 
 
 @contextmanager
-def _allowing(cores: int, *, cluster: bool) -> Iterator[None]:
+def _allowing(cores: int, cluster: Cluster | None) -> Iterator[None]:
     before = _allowance.cores, _allowance.cluster
     _allowance.cores, _allowance.cluster = cores, cluster
     try:
         yield
     finally:
         _allowance.cores, _allowance.cluster = before
-
-
-def _dask_client(scheduler: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("A scheduler needs Dask. Install airproof with its `dask` extra.") from None
-    try:
-        return Client(scheduler, timeout=10)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {scheduler}: {error}. Check the address.") from error

@@ -5,12 +5,16 @@ from pathlib import Path
 
 from airproof.reports import write
 from airproof.reports.brief import brief
-from airproof.reports.folder import check_folder
+from airproof.reports.staging import check_folder, read_folder, restore_folder
 from airproof.runtime.errors import InputError
+from airproof.runtime.progress import notice
 from airproof.runtime.store import Store
+from airproof.studies.data_sets import load_data
 from airproof.studies.gate import baseline_text, departures, describe_departures, read_baseline
 from airproof.studies.loading import Plan
+from airproof.studies.repeats import run_key
 from airproof.studies.runner import run_study
+from airproof.validation.result import Result
 
 
 @dataclass(frozen=True)
@@ -22,23 +26,48 @@ class Delivered:
 def deliver(plan: Plan, out: Path, *, fresh: bool = False, renew_baseline: bool = False) -> Delivered:
     """A study with a baseline is a gate, and always computes afresh."""
     check_folder(out)
-    gate = plan.study.gate
-    if renew_baseline and gate.baseline is None:
-        raise InputError('The study names no baseline. Add a table [gate] with baseline = "baseline.json".')
-    path = plan.folder / gate.baseline if gate.baseline else None
-    baseline = read_baseline(path) if path and not renew_baseline else None
-    store = None if fresh or path else Store.default()
-    result, details = run_study(plan, store=store), []
-    if baseline is not None and len(moved := departures(result, baseline, gate)):
-        failure, *details = describe_departures(moved)
-        result = replace(result, failures=[*result.failures, failure])
-    elif baseline is not None:
-        details = [f"All {len(baseline):,} numbers agree with the baseline."]
+    baseline = plan.study.gate.baseline
+    if renew_baseline:
+        if baseline is None:
+            raise InputError('The study names no baseline. Add a table [gate] with baseline = "baseline.json".')
+        return _renewed(plan, out, plan.folder / baseline)
+    if baseline is not None:
+        stored = read_baseline(plan.folder / baseline)
+        return gated(run_study(plan), plan, stored, out)
+    return written(run_study(plan), out) if fresh else _cached(plan, out, Store.default())
+
+
+def gated(result: Result, plan: Plan, baseline: dict[str, float], out: Path) -> Delivered:
+    """Write the result, as failed if a number left the baseline."""
+    if not len(moved := departures(result, baseline, plan.study.gate)):
+        return written(result, out, f"All {len(baseline):,} numbers agree with the baseline.")
+    failure, *table = describe_departures(moved)
+    return written(replace(result, failures=[*result.failures, failure]), out, *table)
+
+
+def _renewed(plan: Plan, out: Path, baseline: Path) -> Delivered:
+    if (result := run_study(plan)).failures:
+        return written(result, out, "The baseline stays as it was.")
+    delivered = written(result, out, f"Baseline: {baseline}")
+    baseline.parent.mkdir(parents=True, exist_ok=True)
+    baseline.write_text(baseline_text(result), "utf-8")
+    return delivered
+
+
+def _cached(plan: Plan, out: Path, store: Store) -> Delivered:
+    table = load_data(plan)
+    key = run_key(plan, table)
+    if key and (earlier := store.get(key)):
+        notice("Nothing has changed since an earlier run, so its output is reused.")
+        restore_folder(out, earlier["files"])
+        return Delivered(earlier["lines"], earlier["failed"])
+    delivered = written(run_study(plan, table=table, store=store), out)
+    if key:
+        store.put(key, {"files": read_folder(out), **vars(delivered)})
+    store.trim()
+    return delivered
+
+
+def written(result: Result, out: Path, *details: str) -> Delivered:
     write(result, out)
-    if path and renew_baseline and not result.failures:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(baseline_text(result), "utf-8")
-        details = [f"Baseline: {path}"]
-    if store:
-        store.trim()
     return Delivered([*brief(result), *details], bool(result.failures))
