@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,10 @@ class Model(Settings):
     @property
     def shown(self) -> str:
         return self.label or self.title or self.name
+
+    def for_rows(self, rows: pd.DataFrame) -> Self:
+        """Ready for a table with these sites and times. It raises `NotRunError` if it cannot run there."""
+        return self
 
     def fingerprint(self) -> str:
         """All that decides a fit, beside the data and the seed."""

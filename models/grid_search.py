@@ -38,7 +38,40 @@ def _same_folds(first: InnerFolds, second: InnerFolds) -> bool:
     )
 
 
-class GridSearch(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+def folds_within(folds: InnerFolds, kept: Any) -> InnerFolds:
+    """The folds as positions among the kept rows, less any that is left without training rows."""
+    position = np.cumsum(kept) - 1
+    parts = [(position[train[kept[train]]], position[test[kept[test]]]) for train, test in folds]
+    return [(train, test) for train, test in parts if len(train)]
+
+
+class Search(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """Once fitted, it stands for the estimator that it chose."""
+
+    best_estimator_: Any
+    best_params_: dict[str, Any]
+
+    def predict(self, X: pd.DataFrame) -> Array:
+        return np.asarray(self.best_estimator_.predict(X), float)
+
+    @property
+    def feature_importances_(self) -> Any:
+        best = self.best_estimator_
+        return (best[-1] if hasattr(best, "steps") else best).feature_importances_
+
+
+class Settled(Search):
+    """A search with one candidate, which needs no folds."""
+
+    def __init__(self, candidate: Any, settings: dict[str, Any]) -> None:
+        self.candidate, self.settings = candidate, settings
+
+    def fit(self, X: pd.DataFrame, y: Any) -> Self:
+        self.best_params_, self.best_estimator_ = self.settings, _fitted_copy(self.candidate, X, y)
+        return self
+
+
+class GridSearch(Search):
     """Refits the candidate with the least squared error on the inner folds; the first wins a tie.
 
     `settings` describes each candidate. The winner's out-of-fold predictions are kept for a stack to reuse.
@@ -56,11 +89,3 @@ class GridSearch(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.best_params_, self.folds_, self.out_of_fold_ = self.settings[best], folds, held_out[best]
         self.best_estimator_ = _fitted_copy(self.candidates[best], X, y)
         return self
-
-    def predict(self, X: pd.DataFrame) -> Array:
-        return np.asarray(self.best_estimator_.predict(X), float)
-
-    @property
-    def feature_importances_(self) -> Any:
-        best = self.best_estimator_
-        return (best[-1] if hasattr(best, "steps") else best).feature_importances_

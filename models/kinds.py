@@ -5,9 +5,11 @@ from typing import Annotated
 from pydantic import Field
 
 from airproof.models.blend import Blend
+from airproof.models.boosters import CatBoost, LightGBM
 from airproof.models.h2o_models import H2OBoosting, H2OForest, H2ONetwork, H2OStack
 from airproof.models.learners import Linear, RandomForest, XGBoost
 from airproof.models.own import Own
+from airproof.models.sequence import Distilled, SequenceNetwork
 from airproof.models.sklearn_models import GradientBoosting, Network
 from airproof.models.stacking import Stack
 
@@ -22,6 +24,10 @@ AnyModel = Annotated[
     | Linear
     | RandomForest
     | XGBoost
+    | LightGBM
+    | CatBoost
+    | SequenceNetwork
+    | Distilled
     | Blend
     | Own,
     Field(discriminator="kind"),

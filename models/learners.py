@@ -47,7 +47,7 @@ class RandomForest(Tunable):
         return encoded(forest)
 
 
-class XGBoost(Learner):
+class XGBoost(Tunable):
     kind: Literal["xgboost"] = "xgboost"
     rounds: int = Field(1000, ge=1)
     learning_rate: float = Field(0.05, gt=0)
@@ -56,6 +56,7 @@ class XGBoost(Learner):
     feature_share: float = Field(1.0, gt=0, le=1)
     l1: float = Field(0, ge=0)
     l2: float = Field(1, ge=0)
+    bins: int = Field(256, ge=2)
 
     title = "XGBoost"
 
@@ -72,6 +73,7 @@ class XGBoost(Learner):
             colsample_bytree=self.feature_share,
             reg_alpha=self.l1,
             reg_lambda=self.l2,
+            max_bin=self.bins,
             random_state=seed,
             n_jobs=threads(),
         )

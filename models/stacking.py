@@ -25,11 +25,11 @@ class Stack(Ensemble):
         return NonNegativeRidge(penalty)
 
     def weigh(self, members: Mapping[str, Any], X: pd.DataFrame, y: pd.Series, folds: InnerFolds) -> Weights:
-        from airproof.models.grid_search import out_of_fold
+        from airproof.models.grid_search import folds_within, out_of_fold
 
         held_out = pd.DataFrame({name: out_of_fold(members[name], X, y, folds) for name in self.members})
         known = held_out.notna().all(axis=1).to_numpy()  # forward folds never hold out the first period
-        meta = self._fit_meta_learner(held_out[known], np.asarray(y, float)[known], _within(folds, known))
+        meta = self._fit_meta_learner(held_out[known], np.asarray(y, float)[known], folds_within(folds, known))
         return Weights(float(meta.intercept_), dict(zip(self.members, meta.coef_.tolist(), strict=True)))
 
     def _fit_meta_learner(self, held_out: pd.DataFrame, y: Any, folds: InnerFolds) -> Any:
@@ -40,10 +40,3 @@ class Stack(Ensemble):
             return candidates[0].fit(held_out, y)
         settings = [{"penalty": penalty} for penalty in self.penalties]
         return GridSearch(candidates, settings).fit(held_out, y, folds).best_estimator_
-
-
-def _within(folds: InnerFolds, kept: Any) -> InnerFolds:
-    """The folds as positions among the kept rows, less any that is left without training rows."""
-    position = np.cumsum(kept) - 1
-    parts = [(position[train[kept[train]]], position[test[kept[test]]]) for train, test in folds]
-    return [(train, test) for train, test in parts if len(train)]

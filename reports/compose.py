@@ -5,6 +5,7 @@ from typing import Any
 
 from airproof.reports.document import Block, Document, Heading, Section
 from airproof.reports.sections import study
+from airproof.reports.sections.all_targets import all_targets_sections
 from airproof.reports.sections.calibration import calibration_section
 from airproof.reports.sections.claims import claims_sections
 from airproof.reports.sections.comparison import comparison_section
@@ -50,6 +51,7 @@ def compose(result: Result) -> Document:
     sections = [
         *claims_sections(result),
         *_of_target(first, analyses),
+        *all_targets_sections(views, analyses),
         *([leak_section(leaks)] if leaks else []),
         departures_section(result),
         *(_as_one_appendix(view.target, _of_target(view, view.found.analyses)) for view in others),

@@ -35,6 +35,7 @@ def run_study(plan: Plan, *, table: Table | None = None, store: Store | None = N
     used_r = any(one.calibrations for one in found)
     provenance = record_provenance(seed=study.seed, settings=settings, sources=sources, used_r=used_r)
     failures = [failure for one in found for failure in leak_failures(one)]
+    failures += [failure for one in across.values() for failure in getattr(one, "failures", ())]
     result = Result(_about(plan, table), found, provenance, across, failures=failures)
     return replace(result, claims=judge(study.claims, result.tables(), _circumstances(plan)))
 

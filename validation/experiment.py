@@ -40,7 +40,7 @@ class Experiment:
     skip: Sequence[str] = ()  # schemes to leave out
 
     def run(self, table: Table, harness: Harness) -> TargetResult:
-        not_run: list[NotRun] = []
+        not_run: list[NotRun] = [(f"the model “{name}”", reason) for name, reason in harness.unavailable.items()]
         context = self._context(table, harness, not_run)
         asked = {}
         for analysis in self.analyses:

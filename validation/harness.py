@@ -13,13 +13,14 @@ import pandas as pd
 from airproof.data.table import SITE, TIME, coordinate_columns
 from airproof.models.base import FittedEnsemble, Model
 from airproof.models.features import PROTOCOLS, Fold, FoldData, Pipeline, Safeguards
-from airproof.runtime.errors import InputError
+from airproof.runtime.errors import InputError, NotRunError
 from airproof.runtime.fingerprint import digest, software_digest
-from airproof.runtime.parallel import run_all
+from airproof.runtime.parallel import on_a_cluster, run_all
 from airproof.runtime.store import Store
 from airproof.validation.baselines import LABELS, trained_baselines
 from airproof.validation.fitting import Fit, Job, run_job
 from airproof.validation.held_out import FOLD, OBSERVED, HeldOut, check_varies
+from airproof.validation.shared_tuning import SharedTuning, Use
 from airproof.validation.splits.base import MEASURED, Scheme
 
 
@@ -72,18 +73,19 @@ class Harness:
         self, pipeline: Pipeline, models: Sequence[Model], *, seed: int = 0, store: Store | None = None
     ) -> None:
         self.pipeline, self.seed, self.store = pipeline, seed, store
-        self.models = {model.name: model for model in models}
         self.keys = pipeline.rows[[name for name in (SITE, TIME) if name in pipeline.rows]]
-        self._places = pipeline.rows[[*self.keys, *(coordinate_columns(pipeline.rows) or ())]]
+        self.models, self.unavailable = _available(models, self.keys)  # the second gives the reasons
+        self.tuning = SharedTuning(self)
+        self.places = pipeline.rows[[*self.keys, *(coordinate_columns(pipeline.rows) or ())]]
         self._measured = {MEASURED: pipeline.rows[pipeline.target].notna()}
-        self._fingerprints = {name: self._fingerprint(name) for name in self.models}
+        self.fingerprints = {name: self._fingerprint(name) for name in self.models}
         self._fits: dict[str, Fit] = {}
         _check(pipeline, self.models)
 
     def folds(self, scheme: Scheme) -> list[Fold]:
         """Of the rows that have a target; the same under every protocol."""
         usable = np.flatnonzero(self.pipeline.usable)
-        folds = scheme.folds_of(self._places.assign(**self._measured).iloc[usable], self.seed)
+        folds = scheme.folds_of(self.places.assign(**self._measured).iloc[usable], self.seed)
         return [replace(fold, train=usable[fold.train], test=usable[fold.test]) for fold in folds]
 
     def run(self, requests: Sequence[Request], description: str = "Fitting") -> list[CrossValidation]:
@@ -94,12 +96,16 @@ class Harness:
                 guards = replace(_safeguards(request), measured_targets=False)  # it changes no training row
                 training = (digest(fold.train.tobytes()), fold.forward, fold.spatial, guards)
                 shared.setdefault(training, []).append((position, fold))
+        self.tuning.prepare(use for parts in shared.values() for use in self._uses(requests, parts))
         runs: dict[tuple[int, str], FoldRun] = {}
         largest_first = sorted(shared.values(), key=lambda parts: -len(parts[0][1].train))
         promised: set[str] = set()
         jobs = (self._job(requests, parts, runs, promised) for parts in largest_first)
         for fits in run_all(run_job, jobs, len(shared), description):
             self._fits |= fits
+            if self.store and on_a_cluster():  # its workers may not share our disk
+                for key, fit in fits.items():
+                    fit.store_in(self.store, key)
         return [
             self._assemble(request, [runs[position, fold.name] for fold in self.folds(request.scheme)])
             for position, request in enumerate(requests)
@@ -116,6 +122,13 @@ class Harness:
         """Members come before their ensemble."""
         members = (member for name in names for member in getattr(self.models[name], "members", ()))
         return list(dict.fromkeys([*members, *names]))
+
+    def _uses(self, requests: Sequence[Request], parts: list[Part]) -> list[Use]:
+        return [
+            (name, requests[position].scheme, fold, _safeguards(requests[position]))
+            for position, fold in parts
+            for name in self._with_members(self.models_of(requests[position]))
+        ]
 
     def _fingerprint(self, name: str) -> str:
         model = self.models[name]
@@ -136,11 +149,13 @@ class Harness:
         X, y, held_out = built[0].X_train, built[0].y_train, [data.X_test for data in built]
         if len(y) < 2:
             raise InputError(f"There is no measured target to train on in {where}. Use fewer folds, or more data.")
-        training_rows = self._places.iloc[y.index]
+        training_rows = self.places.iloc[y.index]
         data_key = digest(X, y, training_rows, *held_out, scheme.inner(2), self.seed)
         names = self._with_members([name for request in asked for name in self.models_of(request)])
         keep = self._with_members([name for request in asked for name in request.keep])
-        keys = {name: digest(data_key, self._fingerprints[name]) for name in names}
+        settled = self.tuning.settled(self.models, self._uses(requests, parts))
+        tuned = {name: [settled[one].grid for one in self._with_members([name]) if one in settled] for name in names}
+        keys = {name: digest(data_key, self.fingerprints[name], repr(tuned[name])) for name in names}
         for part, ((position, fold), data) in enumerate(zip(parts, built, strict=True)):
             rows = self.keys.iloc[data.y_test.index].assign(
                 **{FOLD: fold.name, OBSERVED: data.y_test, "filled": data.filled}
@@ -150,7 +165,9 @@ class Harness:
             runs[position, fold.name] = FoldRun(fold, len(y), rows, baselines, keys, part, kept)
         missing = {name: key for name, key in keys.items() if not self._have(key, promised, name in keep)}
         promised.update(missing.values())
-        return Job(where, scheme, training_rows, X, y, held_out, self.seed, self.models, missing, keep, self.store)
+        models = {**self.models, **settled}
+        store = None if on_a_cluster() else self.store
+        return Job(where, scheme, training_rows, X, y, held_out, self.seed, models, missing, keep, store)
 
     def _have(self, key: str, promised: set[str], with_estimator: bool) -> bool:
         if key not in self._fits and self.store and (stored := self.store.get(key)):
@@ -176,6 +193,21 @@ def _columns(run: FoldRun, names: Sequence[str]) -> pd.DataFrame:
 
 def _safeguards(request: Request) -> Safeguards:
     return request.safeguards or PROTOCOLS[request.protocol]
+
+
+def _available(models: Sequence[Model], rows: pd.DataFrame) -> tuple[dict[str, Model], dict[str, str]]:
+    ready, reasons = {}, {}
+    for model in models:
+        try:
+            ready[model.name] = model.for_rows(rows)
+        except NotRunError as reason:
+            reasons[model.name] = str(reason)
+    for model in models:
+        for member in set(getattr(model, "members", ())) & set(reasons):
+            reasons[model.name] = reasons[member]
+    if reasons and set(ready) <= set(reasons):
+        raise InputError(f"No model can run. {next(iter(reasons.values()))}")
+    return {name: model for name, model in ready.items() if name not in reasons}, reasons
 
 
 def _check(pipeline: Pipeline, models: dict[str, Model]) -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 from airproof.validation import claims, comparison
 from airproof.validation.calibration import Calibration
 from airproof.validation.held_out import HeldOut
+from airproof.validation.labels import label_of
 from airproof.validation.provenance import Provenance
 
 LEAK_COLUMNS = ["target", "protocol", "feature", "kind", "proven", "evidence"]
@@ -62,7 +63,7 @@ class About:
     departures: Sequence[Departure] = ()
 
     def label(self, name: str) -> str:
-        return self.labels.get(name, name)
+        return label_of(name, self.labels)
 
 
 @dataclass(frozen=True)

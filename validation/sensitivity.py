@@ -39,6 +39,7 @@ class _OnGivenFolds(Harness):
         seed = study.seed if variant.seed is None else variant.seed
         self.varied, self.given = VariedPipeline(study.pipeline, variant, study.seed), folds
         super().__init__(self.varied, variant.models(study.models), seed=seed, store=study.store)
+        self.tuning = study.tuning
 
     def folds(self, scheme: Scheme) -> list[Fold]:
         return self.given

@@ -78,7 +78,8 @@ def validate(
     }
     provenance = record_provenance(seed=seed, settings=settings, used_r=bool(found.calibrations))
     found = replace(found, not_run=[*left_out, *found.not_run])
-    return Result(about, [found], provenance, failures=leak_failures(found))
+    failures = [failure for one in found.analyses.values() for failure in getattr(one, "failures", ())]
+    return Result(about, [found], provenance, failures=[*leak_failures(found), *failures])
 
 
 def _models(estimator: Any) -> list[Model]:

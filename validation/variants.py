@@ -74,13 +74,14 @@ class Variant(Settings):
     withhold: float = Field(0, ge=0, lt=1)  # this share of the targets is taken to be missing
     supplement: AnyModel | None = None  # learns from the other training rows, and fills the withheld ones
     drop: tuple[str, ...] = ()  # groups or single features
+    raw_features: bool = False  # without any feature that a step makes
     settings: dict[str, dict[str, Any]] = Field(default_factory=dict)  # by model
     seed: int | None = None
 
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
         if not self.describe():
-            raise ValueError("a variant must set rows, measured_only, withhold, drop, settings or seed")
+            raise ValueError("a variant must set rows, measured_only, withhold, drop, raw_features, settings or seed")
         if self.supplement and not (self.withhold and isinstance(self.supplement, Learner)):
             raise ValueError("`supplement` is a single learner, and needs a share to `withhold`")
         return self
@@ -93,6 +94,7 @@ class Variant(Settings):
             "trained only on measured values" if self.measured_only else "",
             f"{self.withhold:.0%} of the training targets {fate}" if self.withhold else "",
             f"without {', '.join(self.drop)}" if self.drop else "",
+            "without the features that steps make" if self.raw_features else "",
             *settings,
             f"seed {self.seed}" if self.seed is not None else "",
         ]
@@ -106,10 +108,14 @@ class Variant(Settings):
         return [self._changed(model, self.settings.get(name, {})) for name, model in models.items()]
 
     def _changed(self, model: Model, changes: dict[str, Any]) -> Model:
-        # A setting that the variant fixes must leave the grid, or the search would undo the change.
-        grid = {name: values for name, values in getattr(model, "grid", {}).items() if name not in changes}
+        # A setting that the variant fixes must leave the search, which would undo the change.
+        searched = {
+            key: {name: values for name, values in getattr(model, key).items() if name not in changes}
+            for key in ("grid", "search")
+            if hasattr(model, key)
+        }
         try:
-            return model.model_validate(dict(model) | ({"grid": grid} if hasattr(model, "grid") else {}) | changes)
+            return model.model_validate(dict(model) | searched | changes)
         except ValidationError as error:
             problem = error.errors()[0]
             where = ".".join(map(str, (model.name, *problem["loc"])))
@@ -128,7 +134,8 @@ class VariedPipeline(Pipeline):
         self.withheld: Mask = measured & (np.random.default_rng(seed).random(len(measured)) < variant.withhold)
         self.trains: Mask = variant.rows.mask(self.rows) if variant.rows else np.ones(len(measured), bool)
         self.trains = self.trains & (measured if variant.measured_only else True)
-        self.dropped = _features_named(variant.drop, self.groups)
+        made = [name for name in self.groups if variant.raw_features and name not in self.rows]
+        self.dropped = _features_named((*variant.drop, *made), self.groups)
 
     def build(self, fold: Fold, safeguards: Safeguards) -> FoldData:
         if not len(train := fold.train[self.trains[fold.train]]):

@@ -32,6 +32,8 @@ class Context:
 
     def model_named(self, name: str | None) -> str:
         """The leading one by default, or else the first."""
+        if (wanted := name or self.model) in self.harness.unavailable:
+            raise NotRunError(f"It needs the model {wanted!r}, which did not run.")
         if name is not None and name not in self.harness.models:
             raise InputError(f"The study has no model {name!r}. {suggest(name, self.harness.models)}")
         return name or self.model or next(iter(self.harness.models))

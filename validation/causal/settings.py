@@ -15,9 +15,7 @@ Dimensions = Annotated[
 ]
 
 
-class CausalSettings(Settings):
-    causes: Names
-    effects: Names
+class CausalOptions(Settings):
     surrogates: int | None = Field(None, ge=1, le=100_000)
     """By default 1,000, or as many more as false-discovery control needs."""
     alpha: float = Field(0.05, ge=0.001, le=0.5)
@@ -33,6 +31,11 @@ class CausalSettings(Settings):
     published: bool = True
     """Whether to run the paper's method beside the calibrated one."""
     check_pyedm: bool = True
+
+
+class CausalSettings(CausalOptions):
+    causes: Names
+    effects: Names
     seed: int = Field(0, ge=0)
 
     @model_validator(mode="after")
