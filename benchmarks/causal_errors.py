@@ -13,6 +13,7 @@ from itertools import permutations
 import causal_simulations as simulate
 import numpy as np
 import pandas as pd
+from measuring import header, row
 from scipy.stats import binomtest
 
 from airproof.data.catalogue import load
@@ -43,16 +44,6 @@ def rate_over_runs(runs):
     draws = counts[np.random.default_rng(SEED).integers(len(runs), size=(5000, len(runs)))].sum(axis=1)
     (low, high), (hits, tests) = np.quantile(draws[:, 0] / draws[:, 1], [0.025, 0.975]), counts.sum(axis=0)
     return f"{hits} of {tests}, {hits / tests:.1%} ({low:.1%} to {high:.1%})"
-
-
-def row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def header(*titles):
-    print()
-    row(*titles)
-    row(*["---"] * len(titles))
 
 
 def repeated(make, count, stream):
