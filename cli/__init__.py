@@ -8,11 +8,12 @@ from cyclopts import App, CycloptsError
 
 from airproof.runtime.errors import AirproofError
 
-COMMANDS = ("run", "score", "causal", "inspect", "init", "setup")
+COMMANDS = ("run", "score", "causal", "audit", "compare", "inspect", "init", "setup", "cache")
 
 
 def build_app() -> App:
     app = App(name="airproof", help="Validate air-quality models.", version=lambda: version("airproof"))
+    app.suppress_keyboard_interrupt = False
     for name in COMMANDS:
         app.command(f"airproof.cli.{name}:{name}", name=name)
     return app
@@ -27,4 +28,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except AirproofError as error:
         print(f"airproof: {error}", file=sys.stderr)
         return error.exit_status
+    except (OSError, MemoryError) as error:  # such as a full disk, wherever it strikes
+        print(f"airproof: {error or 'Out of memory'}. Put that right and run the command again.", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("airproof: Interrupted. The same command resumes from the fits that were finished.", file=sys.stderr)
+        return 130
     return int(status or 0)

@@ -5,14 +5,17 @@ from typing import Any
 
 from airproof.reports.document import Block, Document, Heading, Section
 from airproof.reports.sections import study
-from airproof.reports.sections.all_targets import all_targets_sections
+from airproof.reports.sections.all_targets import all_targets_sections, cross_mapping_finding, explanation_finding
+from airproof.reports.sections.audit import audit_sections
 from airproof.reports.sections.calibration import calibration_section
+from airproof.reports.sections.checks import checks_sections
 from airproof.reports.sections.claims import claims_sections
 from airproof.reports.sections.comparison import comparison_section
 from airproof.reports.sections.contributions import contributions_section
 from airproof.reports.sections.gap_filling import collinearity_section, gap_filling_section
 from airproof.reports.sections.leaks import labelled_leaks, leak_section
 from airproof.reports.sections.maps import maps_finding, maps_section
+from airproof.reports.sections.methods import methods_section
 from airproof.reports.sections.provenance import provenance_section
 from airproof.reports.sections.scores import scores_section
 from airproof.reports.sections.sensitivity import sensitivity_section
@@ -39,6 +42,8 @@ SECTIONS: dict[str, Callable[[View, Any], list[Section]]] = {
 FINDINGS: dict[str, Callable[[View, Any], str]] = {
     "stacking": stack_finding,
     "maps": maps_finding,
+    "explanations": explanation_finding,
+    "cross_mapping": cross_mapping_finding,
 }
 
 
@@ -50,12 +55,14 @@ def compose(result: Result) -> Document:
     leaks = labelled_leaks(views)
     sections = [
         *claims_sections(result),
+        *audit_sections(result.audit),
         *_of_target(first, analyses),
         *all_targets_sections(views, analyses),
         *([leak_section(leaks)] if leaks else []),
         departures_section(result),
         *(_as_one_appendix(view.target, _of_target(view, view.found.analyses)) for view in others),
         data_section(first),
+        methods_section(result),
         provenance_section(result.provenance),
     ]
     findings = [finding(first, analyses[kind]) for kind, finding in FINDINGS.items() if kind in analyses]
@@ -69,6 +76,7 @@ def _of_target(view: View, analyses: Any) -> list[Section]:
         *subsets_sections(view),
         comparison_section(view),
         calibration_section(view),
+        *checks_sections(view),
         *(
             section
             for kind, sections in SECTIONS.items()

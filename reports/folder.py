@@ -12,6 +12,7 @@ from airproof.reports.html import render_html
 from airproof.reports.layout import lay_out
 from airproof.reports.pdf import render_pdf
 from airproof.reports.staging import FILE_LIST, RESULTS, files_in, staged
+from airproof.reports.tables import as_frame, as_latex
 
 RESULTS_FORMAT = 1
 
@@ -56,6 +57,10 @@ def _write_report(staging: Path, document: Document) -> None:
     (staging / "figures").mkdir()
     for name, svg in layout.figures.items():
         (staging / name).write_text(svg, "utf-8")
+    (staging / "tables").mkdir()
+    for name, table in layout.tables.items():
+        inert(as_frame(table)).to_csv(staging / f"{name}.csv", index=False, header=False)
+        (staging / f"{name}.tex").write_text(as_latex(table), "utf-8")
     (staging / "report.html").write_text(render_html(layout), "utf-8")
     (staging / "report.pdf").write_bytes(render_pdf(layout))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from string import ascii_uppercase
 from typing import Any
+from unicodedata import normalize
 
 from airproof.reports.document import Block, Document, Figure, Table
 
@@ -14,23 +15,25 @@ from airproof.reports.document import Block, Document, Figure, Table
 class Layout:
     content: dict[str, Any]
     figures: dict[str, str]  # file name -> SVG
+    tables: dict[str, Table]  # by file name, without the suffix
 
 
 def lay_out(document: Document) -> Layout:
     figures: dict[str, str] = {}
+    tables: dict[str, Table] = {}
     seen: Counter[str] = Counter()
 
     def placed(block: Block) -> dict[str, Any]:
         kind = type(block).__name__
         fields = {"kind": kind.lower(), **vars(block)}
-        if isinstance(block, Table):
-            fields["numeric"] = list(block.numeric)
         if isinstance(block, Table | Figure):
             seen[kind] += 1
             fields["label"] = f"{kind} {seen[kind]}"
+        if isinstance(block, Table):
+            fields["numeric"] = list(block.numeric)
+            tables[f"tables/{_file_name(seen[kind], block.caption)}"] = block
         if isinstance(block, Figure):
-            words = re.findall(r"[a-z0-9]+", block.name.lower())
-            fields["file"] = f"figures/{seen[kind]:02}-{'-'.join(words)[:60]}.svg"
+            fields["file"] = f"figures/{_file_name(seen[kind], block.name)}.svg"
             figures[fields["file"]] = fields.pop("svg")
         return fields
 
@@ -50,4 +53,9 @@ def lay_out(document: Document) -> Layout:
         "summary": summary,
         "sections": sections,
     }
-    return Layout(content, figures)
+    return Layout(content, figures, tables)
+
+
+def _file_name(number: int, text: str) -> str:
+    words = re.findall(r"[a-z0-9]+", normalize("NFKC", text.split(". ")[0]).lower().replace("'", ""))
+    return f"{number:02}-{'-'.join(words)[:60]}".rstrip("-")

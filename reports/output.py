@@ -9,7 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from airproof.reports.compose import compose
-from airproof.reports.folder import check_folder, write_folder
+from airproof.reports.folder import write_folder
+from airproof.reports.sections.methods import methods_paragraph
+from airproof.reports.staging import check_folder
 from airproof.validation.result import Result
 
 CSV_TABLES = ("scores", "comparison", "claims", "leaks", "causal")
@@ -24,6 +26,7 @@ def write_result(result: Result, folder: Path) -> Path:
         "provenance": result.provenance.to_dict(),
     }
     files: dict[str, Callable[[Path], object]] = {"predictions.parquet": partial(_write_predictions, result)}
+    files["methods.txt"] = lambda path: path.write_text(methods_paragraph(result) + "\n", "utf-8")
     for analysis in (one for found in result.targets for one in found.analyses.values()):
         files |= analysis.files() if hasattr(analysis, "files") else {}
     csv = [name for name in CSV_TABLES if name in tables]

@@ -13,6 +13,7 @@ from airproof.runtime.errors import suggest
 from airproof.runtime.h2o_cluster import Cluster
 from airproof.runtime.settings import Settings
 from airproof.validation.analyses import AnyAnalysis
+from airproof.validation.audit import AnyRule
 from airproof.validation.claims import Claim
 from airproof.validation.experiment import Lead
 from airproof.validation.splits import AnyScheme
@@ -98,6 +99,7 @@ class Study(Settings):
     analyses: Annotated[dict[str, AnyAnalysis], _keyed(named=False)] = Field(default_factory=dict)
     departures: list[Departure] = Field(default_factory=list)
     claims: list[Claim] = Field(default_factory=list)
+    audit: list[AnyRule] = Field(default_factory=list)
     quick: dict[str, Any] = Field(default_factory=dict)
     gate: Gate = Gate()
     h2o: Cluster = Cluster()
@@ -125,7 +127,7 @@ class Study(Settings):
         lists: dict[str, list[Any]] = {
             "target": self.targets,
             "protocol": self.protocols,
-            "claim id": [claim.id for claim in self.claims],
+            "claim id": [one.id for one in (*self.claims, *self.audit)],
             "analysis": [analysis.kind for analysis in self.analyses.values()],
         }
         for what, names in lists.items():

@@ -10,6 +10,7 @@ from airproof.runtime.errors import InputError, suggest
 from airproof.runtime.store import Store
 from airproof.studies.data_sets import load_data
 from airproof.studies.loading import Plan
+from airproof.validation.audit import audit
 from airproof.validation.baselines import LABELS
 from airproof.validation.claims import Circumstances, judge
 from airproof.validation.experiment import Experiment, leak_failures, scheme_texts
@@ -20,6 +21,7 @@ from airproof.validation.result import About, Departure, Result, TargetResult
 
 def run_study(plan: Plan, *, table: Table | None = None, store: Store | None = None) -> Result:
     """With a `store`, finished fits are reused and new ones kept."""
+    findings = audit(plan.study.audit, plan.study.claims, study=plan.study.name)  # first, since a rule may be mistyped
     study, table = plan.study, table or load_data(plan)
     targets = [target for target in study.targets if target in table.frame]
     found = [_run_target(plan, table, target, store, first=target == targets[0]) for target in targets]
@@ -37,7 +39,7 @@ def run_study(plan: Plan, *, table: Table | None = None, store: Store | None = N
     failures = [failure for one in found for failure in leak_failures(one)]
     failures += [failure for one in across.values() for failure in getattr(one, "failures", ())]
     result = Result(_about(plan, table), found, provenance, across, failures=failures)
-    return replace(result, claims=judge(study.claims, result.tables(), _circumstances(plan)))
+    return replace(result, audit=findings, claims=judge(study.claims, result.tables(), _circumstances(plan)))
 
 
 def _run_target(plan: Plan, table: Table, target: str, store: Store | None, *, first: bool) -> TargetResult:
@@ -57,7 +59,7 @@ def _run_target(plan: Plan, table: Table, target: str, store: Store | None, *, f
 def _settings(plan: Plan) -> dict[str, object]:
     """Without folders: a result is sent to others."""
     private = {"models": {"__all__": {"folder"}}, "steps": {"__all__": {"folder"}}}
-    settings = plan.study.model_dump(mode="json", exclude={"claims": True, "quick": True, **private})
+    settings = plan.study.model_dump(mode="json", exclude={"claims": True, "audit": True, "quick": True, **private})
     return settings | {"data": settings["data"][plan.data_name]}
 
 

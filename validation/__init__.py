@@ -4,6 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from airproof.validation.checks.plain import (
+        conditional_quantiles,
+        exceedances,
+        fairmode_mqi,
+        fairmode_objective,
+        morans_i,
+        spatial_autocorrelation,
+        taylor_statistics,
+        temporal_autocorrelation,
+    )
     from airproof.validation.friedman import friedman_test
     from airproof.validation.given import score
     from airproof.validation.plain import calibration_curves, compare_models, compute_scores
@@ -19,8 +29,32 @@ _HOMES = {
     "compute_scores": "plain",
     "score": "given",
     "validate": "validating",
+    "conditional_quantiles": "checks.plain",
+    "exceedances": "checks.plain",
+    "fairmode_mqi": "checks.plain",
+    "fairmode_objective": "checks.plain",
+    "morans_i": "checks.plain",
+    "spatial_autocorrelation": "checks.plain",
+    "taylor_statistics": "checks.plain",
+    "temporal_autocorrelation": "checks.plain",
 }
-__all__ = ["Result", "calibration_curves", "compare_models", "compute_scores", "friedman_test", "score", "validate"]
+__all__ = [
+    "Result",
+    "calibration_curves",
+    "compare_models",
+    "compute_scores",
+    "conditional_quantiles",
+    "exceedances",
+    "fairmode_mqi",
+    "fairmode_objective",
+    "friedman_test",
+    "morans_i",
+    "score",
+    "spatial_autocorrelation",
+    "taylor_statistics",
+    "temporal_autocorrelation",
+    "validate",
+]
 
 
 def __getattr__(name: str) -> Any:

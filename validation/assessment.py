@@ -8,6 +8,7 @@ import pandas as pd
 from airproof.data.table import SITE, TIME
 from airproof.runtime.errors import NotRunError
 from airproof.validation.calibration import Calibration, calibrate
+from airproof.validation.checks import Measured, run_checks
 from airproof.validation.comparison import compare
 from airproof.validation.held_out import HeldOut
 from airproof.validation.result import Headline, TargetResult
@@ -21,13 +22,14 @@ NotRun = tuple[str, str]
 def assess(
     held_out: Sequence[HeldOut],
     leading: HeldOut,
+    measured: Measured,
     *,
     model: str | None = None,
     ranked: list[str] | None = None,
     bands: Sequence[float] | None = None,
     seed: int = 0,
 ) -> TargetResult:
-    """`leading` is calibrated and heads the report, with `model` or else the one with the least error."""
+    """`leading` is calibrated and checked, and heads the report, with `model` or else the one with the least error."""
     headline = Headline(leading.protocol, leading.scheme, model or best_model(leading))
     edges = sorted(set(default_bands(leading.observed) if bands is None else bands))
     with ThreadPoolExecutor(1) as beside:  # R works in its own process meanwhile
@@ -35,10 +37,11 @@ def assess(
         scores = pd.concat([score_table(one, bands=edges, seed=seed) for one in held_out], ignore_index=True)
         comparisons = [compare(one, ranked=_among(ranked, one), seed=seed) for one in held_out]
         calibrations, not_run = calibrating.result()
-    not_run += _scores_not_run(leading, scores)
+    checks, unchecked = run_checks(leading, headline.model, measured, seed)
+    not_run += [*_scores_not_run(leading, scores), *unchecked]
     if all(one.friedman is None for one in comparisons):
         not_run.append(("Friedman's test", comparisons[0].why_no_friedman))
-    return TargetResult(leading.target, headline, held_out, scores, comparisons, calibrations, not_run)
+    return TargetResult(leading.target, headline, held_out, scores, comparisons, calibrations, not_run, checks=checks)
 
 
 def best_model(held_out: HeldOut) -> str:

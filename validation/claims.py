@@ -23,8 +23,12 @@ def printed_value(text: str) -> float:
     return float(text.replace(",", "").replace("−", "-").removesuffix("%"))
 
 
+def is_printed(text: str) -> bool:
+    return bool(re.fullmatch(r"[-−+]?(?=\.?\d)([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d*)?([eE]-?\d+)?%?", text))
+
+
 def _is_a_number(text: str) -> str:
-    if not re.fullmatch(r"[-−+]?(\d{1,3}(,\d{3})+|\d*)\.?\d*([eE]-?\d+)?%?", text) or not re.search(r"\d", text):
+    if not is_printed(text):
         raise ValueError('write the number as printed, in quotes and with a decimal point, such as "0.75"')
     return text
 
@@ -55,6 +59,7 @@ class Lookup(Settings):
             table = table[_matches(table[key], value)]
             if table.empty:
                 what = str(value).replace("=", " ").replace("*", "") if key == "subset" else f"the {key} {value}"
+                what = f"the {key} {' or '.join(map(str, value))}" if isinstance(value, list) else what
                 raise NotRunError(f"This run has no result for {what}.")
         return self.times * self._one_of(table)
 

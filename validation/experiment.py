@@ -11,6 +11,7 @@ from airproof.runtime.progress import track
 from airproof.runtime.settings import Settings
 from airproof.validation.analyses.base import Analysis, Context
 from airproof.validation.assessment import NotRun, assess
+from airproof.validation.checks import Measured
 from airproof.validation.harness import CrossValidation, Harness, Request
 from airproof.validation.leaks import Leaks, probe_pipeline, scan_features
 from airproof.validation.overview import overview
@@ -108,7 +109,10 @@ class Experiment:
         leading = next(one.held_out for one in validations if one.request is context.leading)
         model = self.lead.model if self.lead.model in leading.models else None
         held_out = [one.held_out for one in validations]
-        return assess(held_out, leading, model=model, ranked=self.ranked, bands=self.bands, seed=context.harness.seed)
+        measured = Measured(unit=context.harness.pipeline.units.get(leading.target, ""), places=context.table.frame)
+        return assess(
+            held_out, leading, measured, model=model, ranked=self.ranked, bands=self.bands, seed=context.harness.seed
+        )
 
 
 def scheme_texts(schemes: Sequence[Scheme]) -> dict[str, SchemeText]:

@@ -6,10 +6,12 @@ from dataclasses import replace
 import pandas as pd
 
 from airproof.data.reading import from_frame
-from airproof.data.table import SITE, TIME, Table
+from airproof.data.reading.units import unit_name
+from airproof.data.table import DEGREES, KILOMETRES, SITE, TIME, Table
 from airproof.runtime.errors import InputError
 from airproof.validation.assessment import assess
 from airproof.validation.baselines import LABELS, PERSISTENCE, SITE_MEAN, last_earlier
+from airproof.validation.checks import Measured
 from airproof.validation.extent import Extent, Overview
 from airproof.validation.held_out import FOLD, GIVEN, OBSERVED, HeldOut, check_varies
 from airproof.validation.provenance import record_provenance
@@ -42,7 +44,7 @@ def score(
 
 
 def checked_table(frame: pd.DataFrame, numeric: Sequence[str], site: str | None, time: str | None) -> Table:
-    wanted = [name for name in frame if name in {*numeric, site, time}]
+    wanted = [name for name in frame if name in {*numeric, site, time, *DEGREES, *KILOMETRES}]
     enough = set(numeric) <= set(wanted) and {site, time} <= {None, *wanted, *frame.index.names}
     return from_frame(frame[wanted] if enough else frame, site=site, time=time, numeric=numeric)
 
@@ -60,7 +62,8 @@ def score_given(
     held_out = given_predictions(table, observed, models)
     unit = _common_unit(table, [observed, *models], unit)
     overview = Overview(Extent.of(held_out.rows, OBSERVED))
-    found = replace(assess([held_out], held_out, bands=bands, seed=seed), analyses={"overview": overview})
+    measured = Measured(pollutant or observed, unit, table.frame)
+    found = replace(assess([held_out], held_out, measured, bands=bands, seed=seed), analyses={"overview": overview})
     labels = {name: LABELS[name.rstrip("_")] for name in held_out.baselines}
     about = About(
         title=f"Validation of predictions of {pollutant or observed}",
@@ -120,7 +123,7 @@ def _common_unit(table: Table, columns: Sequence[str], declared: str | None) -> 
     if len(units) > 1:
         found = " and ".join(f"{name!r} is in {unit}" for unit, name in units.items())
         raise InputError(f"The columns have different units: {found}. Convert them to one.")
-    return declared or next(iter(units), "")
+    return unit_name(declared) if declared else next(iter(units), "")
 
 
 def _notes(frame: pd.DataFrame, observed: str, models: Sequence[str]) -> list[str]:

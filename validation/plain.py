@@ -32,7 +32,7 @@ def compute_scores(
     >>> pooled[["r2_regression", "slope"]].tolist()
     [1.0, 2.0]
     """
-    scores = score_table(_held_out(observed, {PREDICTED: predicted}, site, time), bands=sorted(bands), seed=seed)
+    scores = score_table(held_out_of(observed, {PREDICTED: predicted}, site, time), bands=sorted(bands), seed=seed)
     return scores.set_index(["subset", "metric"])[["value", "low", "high", "n"]]
 
 
@@ -45,17 +45,17 @@ def compare_models(
     seed: int = 0,
 ) -> Comparison:
     """Friedman's test over ten blocks of time, and a paired test for each two models."""
-    return compare(_held_out(observed, dict(predicted.items()), site, time), seed=seed)
+    return compare(held_out_of(observed, dict(predicted.items()), site, time), seed=seed)
 
 
 def calibration_curves(
     observed: Any, predicted: Any, *, site: Any = None, time: Any = None, seed: int = 0
 ) -> Calibration:
     """mgcv's splines in both directions: `to_frame()` sums them up, and `curves()` has them with their bands."""
-    return calibrate(_held_out(observed, {PREDICTED: predicted}, site, time), PREDICTED, seed=seed)
+    return calibrate(held_out_of(observed, {PREDICTED: predicted}, site, time), PREDICTED, seed=seed)
 
 
-def _held_out(observed: Any, predicted: Mapping[str, Any], site: Any, time: Any) -> HeldOut:
+def held_out_of(observed: Any, predicted: Mapping[str, Any], site: Any, time: Any) -> HeldOut:
     keys = {name: values for name, values in ((SITE, site), (TIME, time)) if values is not None}
     columns = {OBSERVED: observed, **predicted, **keys}
     if len(columns) != 1 + len(predicted) + len(keys):

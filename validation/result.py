@@ -86,6 +86,7 @@ class TargetResult:
     not_run: Sequence[tuple[str, str]]  # what, and why
     leaks: Mapping[str, Any] = field(default_factory=dict)  # by protocol
     analyses: Mapping[str, Any] = field(default_factory=dict)  # by kind; each is Tabular
+    checks: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # the air-quality checks of the headline
 
     def panel(self, protocol: str | None = None, scheme: str | None = None) -> HeldOut:
         """The headline's predictions, or those under another protocol or scheme."""
@@ -100,6 +101,7 @@ class TargetResult:
             "calibration": _stacked([one.to_frame() for one in self.calibrations]),
             "calibration_curves": _stacked([one.curves() for one in self.calibrations]),
             "leaks": _stacked(leaks, LEAK_COLUMNS)[LEAK_COLUMNS],
+            **self.checks,
         }
         for analysis in self.analyses.values():
             tables |= analysis.tables()
@@ -114,6 +116,7 @@ class Result:
     analyses: Mapping[str, Any] = field(default_factory=dict)  # those about no single target
     claims: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=claims.COLUMNS))
     failures: Sequence[str] = ()  # checks that failed, as sentences; any makes the exit status 1
+    audit: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=claims.COLUMNS))
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -145,7 +148,7 @@ class Result:
         tables = {name: _stacked([one[name] for one in by_target if name in one]) for name in names}
         for analysis in self.analyses.values():
             tables |= analysis.tables()
-        return tables | {"claims": self.claims, "not_run": self.not_run}
+        return tables | {"claims": _stacked([self.claims, self.audit]), "not_run": self.not_run}
 
     def summary(self) -> pd.DataFrame:
         """The pooled scores: a row for each protocol, scheme and model."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from airproof.reports.document import Block, Bullets, Paragraph, Table
+from airproof.reports.sections.audit import audit_sentence
 from airproof.reports.sections.calibration import calibration_sentence
 from airproof.reports.sections.claims import claims_sentence
 from airproof.reports.sections.comparison import comparison_sentence
@@ -30,6 +31,7 @@ def summary(result: Result, views: Sequence[View], further: Sequence[str] = ()) 
     waterfall = view.found.analyses.get("waterfall")
     findings = [
         claims_sentence(result),
+        audit_sentence(result.audit),
         _between_schemes(view),
         _beaten_by_a_baseline(view),
         waterfall_sentence(view, waterfall) if waterfall else "",
