@@ -26,15 +26,16 @@ class Encode(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
-        columns: dict[str, Any] = {}
-        for name, column in X.items():
-            if name in self.categories_:
-                columns |= self._encoded(name, column)
-            else:
-                values = column.to_numpy(float, na_value=np.nan)
-                fill = np.nan_to_num(self.typical_[name]) if self.impute else np.nan
-                columns[name] = np.where(np.isnan(values), fill, values)
-        return pd.DataFrame(columns, index=X.index)
+        numeric = X.drop(columns=list(self.categories_), errors="ignore")
+        values = numeric.to_numpy(float, na_value=np.nan)  # at once: column by column takes longer than a small fit
+        if self.impute:
+            values = np.where(np.isnan(values), np.nan_to_num([self.typical_[name] for name in numeric]), values)
+        by_name, columns = dict(zip(numeric, values.T, strict=True)), dict[str, Any]()
+        for name in X:
+            columns |= {name: by_name[name]} if name in by_name else self._encoded(name, X[name])
+        if self.text == "keep" or not columns:
+            return pd.DataFrame(columns, index=X.index)
+        return pd.DataFrame(np.array(list(columns.values())).T, X.index, list(columns), copy=False)
 
     def _encoded(self, name: str, column: pd.Series) -> dict[str, Any]:
         if self.text == "keep":
@@ -53,11 +54,16 @@ def _as_text(column: pd.Series) -> pd.Series:
 class Unnamed(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Drops the column names, since the boosting libraries refuse brackets and the like in them."""
 
+    def __init__(self, bare: bool = False) -> None:
+        self.bare = bare  # gives an array, which XGBoost reads much faster
+
     def fit(self, X: Any, y: Any = None) -> Self:
         self.fitted_ = True
         return self
 
-    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+    def transform(self, X: pd.DataFrame) -> Any:
+        if self.bare:
+            return X.to_numpy()
         return X.set_axis([f"x{position}" for position in range(X.shape[1])], axis=1)
 
 

@@ -77,4 +77,4 @@ class XGBoost(Tunable):
             random_state=seed,
             n_jobs=threads(),
         )
-        return encoded(booster)
+        return encoded(booster).set_params(unname__bare=True)

@@ -60,7 +60,7 @@ class SharedTuning:
 
     def _search(self, model: str, scheme: Scheme, fold: Fold, safeguards: Safeguards) -> Search:
         protocol = "strict" if _guards_training(safeguards) else "published"
-        earliest = ByDate(train=self.models[model].tune_on)
+        earliest = ByDate(train=cast(float, self.models[model].tune_on))
         sources = [(earliest, self._first_fold(earliest)), (scheme, self._first_fold(scheme)), (scheme, fold)]
         scheme, source = next(
             one for one in sources if protocol == "published" or np.isin(one[1].train, fold.train).all()

@@ -42,25 +42,27 @@ class Rolling(BaseStep):
     """Makes `<column>_<statistic><window>`, where at least `coverage` of the window has values.
 
     Windows end one step before the row. With `include_current` they end at the row itself, except for the
-    target once it is safeguarded.
+    target once it is safeguarded. With "published" the same goes for all its columns: NOx holds NO₂, for one.
     """
 
     kind: Literal["rolling"] = "rolling"
     columns: Columns = (TARGET,)
     windows: Steps
     statistics: Annotated[tuple[Statistic, ...], Field(min_length=1)] = ("mean",)
-    include_current: bool = False
+    include_current: bool | Literal["published"] = False
     coverage: Share = 0.5
     group: str = "lags"
 
     def describe(self) -> str:
         statistics = phrase(STATISTICS[name] for name in self.statistics)
         end = "the current one included" if self.include_current else "ending one step earlier"
+        end += " under the published protocol" * (self.include_current == "published")
         return f"rolling {statistics} of {phrase(self.columns)} over {phrase(self.windows)} time steps, {end}"
 
     def apply(self, sheet: Sheet) -> None:
         for name in sheet.present(self.columns, self.describe()):
-            last = 0 if self.include_current and not (name == sheet.target and sheet.past_targets) else -1
+            guarded = sheet.past_targets and (name == sheet.target or self.include_current == "published")
+            last = 0 if self.include_current and not guarded else -1
             for width in self.windows:
                 needed = max(1, int(np.ceil(self.coverage * width)))
                 window = sheet.timeline.window(sheet.numbers(name), last - width + 1, last, needed)

@@ -72,7 +72,7 @@ class Distilled(SequenceNetwork):
 
     kind: Literal["distilled"] = "distilled"  # type: ignore[assignment]
     loss: Literal["squared", "huber"] = "huber"
-    teacher: CatBoost = CatBoost()
+    teacher: CatBoost = Field(default_factory=lambda: CatBoost.model_validate({}))
 
     title = "Distilled network"
 

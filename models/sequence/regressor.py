@@ -20,7 +20,7 @@ from airproof.models.sequence.layers import Layers
 from airproof.models.sequence.windows import windows
 from airproof.runtime.errors import InputError
 
-LOSSES = {"squared": torch.nn.functional.mse_loss, "huber": torch.nn.functional.huber_loss}
+LOSSES = {"squared": torch.nn.MSELoss(), "huber": torch.nn.HuberLoss()}
 ROWS_AT_ONCE = 256
 POINTS = (12, 48, 192)  # on the path of integration: a row takes more until its values add up
 LARGEST_GAP = 0.005  # in standard deviations of the target
@@ -46,7 +46,7 @@ class SequenceRegressor:
 
     def predict(self, X: pd.DataFrame) -> Array:
         with _one_thread():
-            return self.centre_ + self.spread_ * self._outputs(*self._encoded(X)).double().numpy()
+            return self.centre_ + self.spread_ * np.asarray(self._outputs(*self._encoded(X)).tolist())
 
     def shap_contributions(self, X: pd.DataFrame) -> tuple[Array, float]:
         """Integrated gradients from the training mean, summed over the window."""
@@ -59,7 +59,7 @@ class SequenceRegressor:
         categories = self.inputs_[0].categories_
         widths = [len(categories[name]) if name in categories else 1 for name in X]
         column_of_input = np.repeat(np.eye(X.shape[1]), widths, axis=0)
-        for some in positions.split(ROWS_AT_ONCE):
+        for some in torch.split(positions, ROWS_AT_ONCE):
             with _one_thread():
                 values = self._integrated_gradients(rows[some])
             yield some.numpy(), self.spread_ * values.numpy() @ column_of_input
@@ -87,7 +87,7 @@ class SequenceRegressor:
         self.losses_: list[float] = []
         for epoch in range(settings.epochs):
             self.layers_.train()
-            for batch in train[torch.randperm(len(train))].split(settings.batch):
+            for batch in torch.split(train[torch.randperm(len(train))], settings.batch):
                 optimiser.zero_grad()
                 torch.autograd.backward(loss(self.layers_(rows[positions[batch]]), target[batch]))
                 optimiser.step()
@@ -101,7 +101,7 @@ class SequenceRegressor:
 
     @torch.no_grad()
     def _outputs(self, rows: Tensor, positions: Tensor) -> Tensor:
-        return torch.cat([self.layers_.eval()(rows[some]) for some in positions.split(ROWS_AT_ONCE)])
+        return torch.cat([self.layers_.eval()(rows[some]) for some in torch.split(positions, ROWS_AT_ONCE)])
 
     def _output_at_the_mean(self) -> float:
         mean = torch.zeros(1, self.inputs_[-1].n_features_in_)

@@ -22,4 +22,4 @@ def windows(ticks: Rows, length: int) -> Rows:
     starts_a_run = np.diff(ticks[order], prepend=-np.inf) != 1
     first = np.maximum.accumulate(np.where(starts_a_run, place, 0))
     in_order = np.maximum(place[:, None] + np.arange(1 - length, 1), first[:, None])
-    return order[in_order][np.argsort(order)]
+    return np.asarray(order[in_order][np.argsort(order)])

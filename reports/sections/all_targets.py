@@ -5,6 +5,7 @@ from typing import Any
 
 from airproof.reports.document import Block, Paragraph, Section, Table
 from airproof.reports.sections import causal
+from airproof.reports.sections.causal_findings import finding
 from airproof.reports.sections.causal_method import method_section
 from airproof.reports.sections.decomposition import decomposition_sections
 from airproof.reports.sections.description import description_section
@@ -31,6 +32,18 @@ def all_targets_sections(views: Sequence[View], analyses: Mapping[str, Any]) -> 
     ]
 
 
+def explanation_finding(view: View, found: Explained) -> str:
+    leader = found.result.importance.iloc[0]
+    return (
+        f"For {view.target}, {view.label(found.key['model'])} relies most on “{view.label(leader.feature)}”, with "
+        f"{percent(leader.share)} of the mean absolute SHAP value."
+    )
+
+
+def cross_mapping_finding(view: View, found: CrossMapped) -> str:
+    return finding(found.result.relabelled(view.label))
+
+
 def _explanations(view: View, found: Mapping[str, Explained]) -> list[Section]:
     if not found:
         return []
@@ -39,20 +52,14 @@ def _explanations(view: View, found: Mapping[str, Explained]) -> list[Section]:
     setting = f"{view.about.schemes[key['scheme']].label.lower()}, {key['protocol']} protocol"
     results = {target: one.result for target, one in found.items()}
     main, detail = explanation_sections(results, view.label, units=view.about.units, model=f"{model} ({setting})")
-    blocks = [*main.blocks[:1], *_leaked(view, found), *main.blocks[1:], *_other_models(view, found, model)]
+    blocks = [*main.blocks[:1], *_leaked(view, key["protocol"]), *main.blocks[1:], *_other_models(view, found, model)]
     return [Section(main.title, blocks), detail]
 
 
-def _leaked(view: View, found: Mapping[str, Explained]) -> list[Block]:
-    """A model that leans on a leak is explained all the same, and the reader must know."""
-    if (explained := found.get(view.found.target)) is None or explained.key["protocol"] not in view.found.leaks:
-        return []
-    importance = explained.result.importance
-    own = [leak.feature for leak in view.found.leaks[explained.key["protocol"]].proven if leak.kind == "own target"]
-    if not own:
-        return []
-    share = percent(importance.loc[importance["feature"].isin(own), "share"].sum())
-    return [Paragraph(f"For {view.target}, {share} of the importance is in features that leak the value to predict.")]
+def _leaked(view: View, protocol: str) -> list[Block]:
+    leaks = view.found.leaks.get(protocol)
+    text = f"Under the {protocol} protocol some features leak the target, and they are explained like any other."
+    return [Paragraph(text)] if leaks is not None and leaks.proven else []
 
 
 def _other_models(view: View, found: Mapping[str, Explained], model: str) -> list[Block]:

@@ -9,7 +9,8 @@ from airproof.reports.wording import NO_VALUE, counted, listed, number
 from airproof.validation.claims import VERDICTS
 from airproof.validation.result import Result
 
-MOST_NUMBERS_IN_THE_MAIN_TEXT = 12
+MOST_ROWS_IN_THE_MAIN_TEXT = 12
+ORDER = {"differs": -1, "not run": 1}  # in the main text; the others keep their order between these
 
 
 def claims_sentence(result: Result) -> str:
@@ -32,22 +33,22 @@ def claims_sections(result: Result) -> list[Section]:
         return []
     numbers, findings = claims[claims["published"] != ""], claims[claims["published"] == ""]
     blocks: list[Block] = [Paragraph(claims_sentence(result), lead=True)]
-    first = numbers.sort_values("verdict", key=lambda verdicts: verdicts != "differs", kind="stable")
-    long = len(numbers) > MOST_NUMBERS_IN_THE_MAIN_TEXT
-    if len(numbers):
-        caption = "Published numbers beside ours." + " The appendix has them all." * long
-        blocks.append(_numbers(caption, first.head(MOST_NUMBERS_IN_THE_MAIN_TEXT), result.about.data))
-    if len(findings):
-        rows = [[row.what or row.id, row.where, row.verdict, row.note] for row in findings.itertuples()]
-        blocks.append(
-            Table(
-                f"Published findings, tested on {result.about.data}.",
-                ["Finding", "Where", "Verdict", "Evidence"],
-                rows,
-            )
-        )
-    every = [_numbers("Every published number beside ours.", numbers, result.about.data)] if long else []
-    return [Section("Published beside ours", blocks), Section("All published numbers", every, appendix=True)]
+    every: list[Block] = []
+    data, most = result.about.data, MOST_ROWS_IN_THE_MAIN_TEXT
+    for table, rows, caption, caption_of_all in (
+        (_numbers, numbers, "Published numbers beside ours.", "Every published number beside ours."),
+        (_findings, findings, f"Published findings, tested on {data}.", f"Every published finding, tested on {data}."),
+    ):
+        long = len(rows) > most
+        first = rows.sort_values("verdict", key=lambda verdicts: verdicts.map(ORDER).fillna(0), kind="stable")
+        blocks += [table(caption + " The appendix has them all." * long, first.head(most), data)] if len(rows) else []
+        every += [table(caption_of_all, rows, data)] if long else []
+    return [Section("Published beside ours", blocks), Section("All published claims", every, appendix=True)]
+
+
+def _findings(caption: str, claims: pd.DataFrame, data: str) -> Table:
+    rows = [[row.what or row.id, row.where, row.verdict, row.note] for row in claims.itertuples()]
+    return Table(caption, ["Finding", "Where", "Verdict", "Evidence"], rows)
 
 
 def _numbers(caption: str, claims: pd.DataFrame, data: str) -> Table:

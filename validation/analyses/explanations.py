@@ -144,6 +144,9 @@ class _Unfitted:
     def predict(self, X: pd.DataFrame) -> Any:
         return self.best_estimator_.predict(X)
 
+    def readable(self, X_train: pd.DataFrame, X_test: pd.DataFrame) -> pd.DataFrame:
+        return self.learner.readable(X_train, X_test)
+
 
 def _only(part: type[Part], analysis: Analysis) -> Part:
     return part(**{name: getattr(analysis, name) for name in part.model_fields})

@@ -93,5 +93,6 @@ class CrossMapping(Analysis, CausalOptions):
         options = self.model_dump(include=set(CausalOptions.model_fields))
         settings = checked_settings(causes=causes, effects=effects, seed=context.harness.seed, **options)
         result = analyse(Table(measured.frame(settings.variables)), settings)
-        lacking = measured.lacking([*self.causes, *self.effects])
-        return CrossMapped(result, [(f"cross mapping of {name}", str(measured.sheet.lack(name))) for name in lacking])
+        lacking = ", ".join(map(repr, measured.lacking([*self.causes, *self.effects])))
+        not_run = [("cross mapping of absent series", f"The data has no numbers for {lacking}.")] if lacking else []
+        return CrossMapped(result, not_run)

@@ -83,6 +83,7 @@ def decompose(
     for component in COMPONENTS:
         model = make_estimator()
         model.fit(train, components[component][~late])
+        test = model.readable(train, test) if hasattr(model, "readable") else test
         rows = shap_rows(model, test, settings.rows, ExplainSettings().sampled_rows, seed)
         shap = shap_attribution(model, test.iloc[rows], background=train, seed=seed)
         tables.append(shap.importance(groups).assign(component=component))

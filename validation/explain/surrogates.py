@@ -107,7 +107,8 @@ def _conditions(column: pd.Series, first_training_row: int) -> pd.Categorical:
     if is_quantity(column) and seen.nunique() > 4:
         edges = np.unique(np.quantile(as_numbers(seen), [0.25, 0.5, 0.75], method="inverted_cdf"))
         edges = edges[edges < seen.max()] if edges[0] < seen.max() else np.array([seen[seen < edges[0]].max()])
-        texts = _distinct_texts(edges)
+        is_zero = np.abs(edges) < 1e-15 * seen.abs().max()  # such as cos(π/2)
+        texts = _distinct_texts(np.where(is_zero & (is_zero.sum() == 1), 0, edges))
         between = [f"is above {low}, up to {high}" for low, high in pairwise(texts)]
         words = [f"is at most {texts[0]}", *between, f"is above {texts[-1]}"]
         codes = np.searchsorted(edges, as_numbers(column))
