@@ -30,6 +30,7 @@ SYMBOLS = {
 }
 LONG_CELL, MOST_ROWS_ON_A_PAGE = 30, 25
 CHARACTERS_A_LINE = 85
+SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 
 
 def as_frame(table: Table) -> pd.DataFrame:
@@ -45,19 +46,17 @@ def as_frame(table: Table) -> pd.DataFrame:
 
 
 def as_latex(table: Table) -> str:
-    """For `\\input`. A long table needs the package longtable, and says so."""
+    """For `\\input`. A long table needs the package longtable and any other graphicx, as its first line says."""
     header, *rows = (" & ".join(map(escaped, row)) + r" \\" for row in (table.header, *table.rows))
     caption, columns = f"\\caption{{{escaped(table.caption)}}}", _columns(table)
-    lines = sum(-(-sum(map(len, row)) // CHARACTERS_A_LINE) for row in table.rows)
-    if lines > MOST_ROWS_ON_A_PAGE:
-        before = [
-            r"% Needs \usepackage{longtable}.",
-            rf"{{\footnotesize\begin{{longtable}}{{{columns}}}",
-            caption + r" \\",
-        ]
-        return "\n".join([*before, r"\hline", header, r"\hline\endhead", *rows, r"\hline", r"\end{longtable}}", ""])
-    before = [r"\begin{table}[htbp]", r"\centering\footnotesize", caption, rf"\begin{{tabular}}{{{columns}}}"]
-    return "\n".join([*before, r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}", r"\end{table}", ""])
+    if sum(-(-sum(map(len, row)) // CHARACTERS_A_LINE) for row in table.rows) > MOST_ROWS_ON_A_PAGE:
+        start = [r"% Needs \usepackage{longtable}.", rf"{{\footnotesize\begin{{longtable}}{{{columns}}}"]
+        lines = [*start, caption + r" \\", r"\hline", header, r"\hline\endhead", *rows, r"\hline", r"\end{longtable}}"]
+    else:
+        start = [r"% Needs \usepackage{graphicx}.", r"\begin{table}[htbp]", r"\centering\footnotesize", caption]
+        body = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}}"]
+        lines = [*start, SHRINK_TO_FIT, *body, r"\end{table}"]
+    return "\n".join(lines) + "\n"
 
 
 def escaped(text: str) -> str:

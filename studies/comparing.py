@@ -40,7 +40,7 @@ class Compared:
         shared = self.moved["change"].notna()
         outcome = (
             f"Of {counted(self.numbers, 'number')}, {shared.sum():,} moved, {self.moved['beyond'].sum():,} of them by "
-            "more than their 95% interval." + f" {(~shared).sum():,} are in one run only." * (not shared.all())
+            "more than their 95% interval." + f" In one run only: {(~shared).sum():,}." * (not shared.all())
         )
         table = (
             [outcome, *change_lines(self.moved)]

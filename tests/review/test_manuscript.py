@@ -36,7 +36,7 @@ def test_latex_holds_no_command_of_the_users(odd_tables):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_compiles(odd_tables):
     body = "".join(rf"\input{{{path.name}}}" for path in odd_tables.glob("*.tex"))
-    source = rf"\documentclass{{article}}\usepackage{{longtable}}\begin{{document}}{body}\end{{document}}"
+    source = rf"\documentclass{{article}}\usepackage{{graphicx,longtable}}\begin{{document}}{body}\end{{document}}"
     (odd_tables / "paper.tex").write_text(source)
     done = subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=odd_tables, capture_output=True, input=b"")
     assert done.returncode == 0, done.stdout.decode(errors="replace")

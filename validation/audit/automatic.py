@@ -67,7 +67,7 @@ def _variances(scores: Sequence[Score]) -> Iterator[Rule]:
     for pairs in by_rows.values():
         if len(pairs := [pair for pair in pairs if printed_value(pair[1].published or "") <= 1]) > 1:
             rmse, r2 = ([claim.id for claim in column] for column in zip(*pairs, strict=True))
-            what = f"RMSE and R² imply one variance on the rows of “{pairs[0][0].what or rmse[0]}”"
+            what = f"RMSE and R² imply one variance for all models scored like “{pairs[0][0].what or rmse[0]}”"
             where = _places([claim for pair in pairs for claim in pair])
             words = {"id": f"variance:{rmse[0]}", "what": what, "where": where, "unless": OTHER_ROWS}
             yield Variance.model_validate({**words, "rmse": rmse, "r2": r2, "slack": SLACK})

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from airproof.data.distance import site_positions
+from airproof.data.table import SITE
 from airproof.runtime.errors import NotRunError
 from airproof.validation.checks.agreement import quantiles_by_prediction, taylor_table
 from airproof.validation.checks.autocorrelation import between_sites, in_time, moran
@@ -39,7 +40,7 @@ def run_checks(
         return name in tables
 
     try:
-        positions, unplaced = site_positions(measured.places), ""
+        positions, unplaced = site_positions(_without_text(measured.places)), ""
     except NotRunError as reason:
         positions, unplaced = None, str(reason)
     attempt("taylor", "the Taylor diagram", lambda: taylor_table(held_out))
@@ -57,3 +58,8 @@ def run_checks(
     else:
         attempt("morans_i", "Moran's I", lambda: moran(records, model, positions, seed))
     return tables, not_run
+
+
+def _without_text(places: pd.DataFrame) -> pd.DataFrame:
+    """A caller's frame may hold coordinates such as "52°N", which are none to compute with."""
+    return places[[name for name in places if name == SITE or pd.api.types.is_numeric_dtype(places[name])]]
