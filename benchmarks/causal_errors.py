@@ -2,7 +2,7 @@
 
     python benchmarks/causal_errors.py [simulated] [other-years] [wind] [direction]
 
-The rule for direction was chosen on other seeds, on Marylebone 1998-2001 and 2003, and on Beijing's
+The method was chosen on other seeds, on Marylebone 1998-2001 and 2003, and on Beijing's
 Aotizhongxin and Changping. The real data need AIRPROOF_DATA or a network.
 """
 
@@ -19,7 +19,7 @@ from scipy.stats import binomtest
 from airproof.data.catalogue import load
 from airproof.validation.causal import cross_map
 
-SEED = 2028
+SEED = 2029
 POLLUTANTS = {"marylebone": ["nox", "no2", "pm10", "pm25"], "beijing": ["no2", "co", "pm10", "pm25"]}
 WEATHER = ["wind_speed", "temperature", "precipitation"]
 FOUND = ["coupled", "drives"]

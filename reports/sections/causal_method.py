@@ -50,12 +50,14 @@ def _surrogates(result: CausalResult, method: str) -> str:
 def _calibrated(result: CausalResult) -> list[str]:
     return [
         "At each site, each series is freed of its daily, weekly and yearly cycles and its trend, in level "
-        "and in spread, wherever the timestamps show one.",
+        "and in spread, wherever the timestamps show one. Normal scores replace its values if that leaves less "
+        "skew.",
         f"No neighbour lies within {duration(result.window * result.step)} of the state that it stands for."
         if result.window
         else "The settings turn the exclusion window off, so only the state's own time is left out.",
         f"The {_surrogates(result, 'calibrated')} surrogates are the cause, shifted around the record. That "
-        "keeps its autocorrelation.",
+        "keeps its autocorrelation. For steps under a day, their ρ is raised by whatever skill is left when the "
+        "cause moves by whole weeks, since only cycles can explain that.",
         "ρ is measured at lag 0 or, where the cause leads by over five standard errors, at its best lag.",
         f"A link is significant where ρ is positive and q is at most {result.settings.alpha:g}. q is "
         "Benjamini and Hochberg's adjustment over every link tested, in both directions.",

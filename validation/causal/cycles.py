@@ -8,6 +8,8 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.ndimage import correlate1d
+from scipy.special import ndtri
+from scipy.stats import rankdata
 
 from airproof.validation.causal.grid import DAY, Array, Grid
 
@@ -26,6 +28,9 @@ def anomalies(values: Array, grid: Grid) -> Array:
     left = _without(cycles, values[at])
     result = np.full(len(values), np.nan)
     if left.std() > ONLY_CYCLES * values[at].std():
+        # Cycles that multiply, as a pollutant's do, add up on the scale of normal scores, and leave less skew there.
+        scores = ndtri(rankdata(values[at]) / (len(at) + 1))
+        left = min(left, _without(cycles, scores), key=lambda rest: abs(np.mean(rest**3)) / rest.std() ** 3)
         size = np.abs(left)
         left /= np.maximum(size - _without(cycles, size), LEAST_SPREAD * size.mean())
         result[at] = (left - left.mean()) / left.std()

@@ -73,7 +73,7 @@ class Evidence:
 
     def _test(self, group: Group, dimension: int) -> list[Row]:
         full, targets = group.project(dimension), group.targets(dimension)
-        nulls = full.surrogate_skill(self.method.null(full.manifold, targets, self.method.surrogates))
+        nulls = self.method.null_skill(full, list(group.causes.values()))
         return [
             {
                 "rho": rho,

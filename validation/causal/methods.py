@@ -1,14 +1,16 @@
 """What sets the two methods apart: their series, their exclusion window and their null."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from airproof.validation.causal import surrogates
 from airproof.validation.causal.grid import DAY, Array, Grid
-from airproof.validation.causal.simplex import Manifold
+from airproof.validation.causal.simplex import Manifold, Projection
 from airproof.validation.causal.surrogates import Batch
 
+WEEKS = 4
 ROUNDING = 1e-5  # surrogates are summed in single precision, and a tie counts against the link
 
 
@@ -23,6 +25,10 @@ class Method:
 
     def null(self, manifold: Manifold, targets: Array, count: int) -> list[Batch]:
         raise NotImplementedError
+
+    def null_skill(self, full: Projection, causes: Sequence[Array]) -> Array:
+        """rho, as causes × surrogates."""
+        return full.surrogate_skill(self.null(full.manifold, full.manifold.values(causes), self.surrogates))
 
     def p_value(self, rho: float, null: Array, manifold: Manifold) -> float:
         return (1 + int((null >= rho - ROUNDING).sum())) / (1 + len(null))
@@ -44,6 +50,18 @@ class Calibrated(Method):
 
     def null(self, manifold: Manifold, targets: Array, count: int) -> list[Batch]:
         return surrogates.shifts(targets, manifold.sites, manifold.places, count)
+
+    def null_skill(self, full: Projection, causes: Sequence[Array]) -> Array:
+        """Raised by what is left of the cycles, which a cause moved by whole weeks still shares with its effect."""
+        null, manifold = super().null_skill(full, causes), full.manifold
+        week, length = 7 * self.grid.per_day, len(self.grid.times)
+        moves = np.array([way * k * week for k in range(1, WEEKS + 1) for way in (-1, 1) if 2 * k * week < length])
+        if self.grid.per_day == 1 or not len(moves):
+            return null
+        padded = (np.pad(cause, [(0, 0), (WEEKS * week,) * 2], constant_values=np.nan) for cause in causes)
+        moved = (cause[manifold.sites, manifold.times + WEEKS * week + moves[:, None]] for cause in padded)
+        leftover = np.nan_to_num([full.skill(targets) for targets in moved]).mean(axis=1) - null.mean(axis=1)
+        return np.asarray(null + np.maximum(leftover, 0)[:, None])
 
     def p_value(self, rho: float, null: Array, manifold: Manifold) -> float:
         """Short shifts count like any other, which keeps p honest in a short or persistent record.
