@@ -16,7 +16,7 @@ from plain_analyses import DATA, assess, calibrate, finish
 from sklearn.ensemble import RandomForestRegressor
 
 MODELS = ["h2o_forest", "h2o_boosting", "h2o_network", "h2o_stack"]
-CALENDAR = ["year", "day_of_year", "month", "day", "weekday"]
+CALENDAR = ["year", "day_of_year", "month", "day", "day_of_week"]
 FEATURES = ["longitude", "latitude", *CALENDAR]
 
 rows = pd.read_parquet(DATA).dropna(subset="pm10").reset_index(drop=True)
@@ -34,7 +34,7 @@ def fit(train, inner, features=FEATURES, depths=(6, 9), seed=0):
     forest = H2ORandomForestEstimator(ntrees=8, max_depth=14, min_rows=3, mtries=round(0.7 * len(features)), **shared)
     booster = H2OGradientBoostingEstimator(ntrees=25, learn_rate=0.3, sample_rate=0.8, col_sample_rate=0.7, **shared)
     search = H2OGridSearch(booster, {"max_depth": list(depths)})
-    network = H2ODeepLearningEstimator(hidden=[16], epochs=2, reproducible=True, stopping_rounds=0, **shared)
+    network = H2ODeepLearningEstimator(hidden=[32, 32], epochs=8, reproducible=True, stopping_rounds=0, **shared)
     for learner in (forest, search, network):
         learner.train(**data, fold_column="inner")
     members = [forest, search.get_grid("rmse", decreasing=False).models[0], network]

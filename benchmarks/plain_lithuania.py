@@ -17,7 +17,7 @@ distances = haversine_distances(np.radians(rows.groupby("site")[["latitude", "lo
 day = rows["time"].rank(method="dense") - 1
 dates = rows["time"].dt
 fixed = rows[["longitude", "latitude"]].assign(
-    year=dates.year, month=dates.month, day=dates.day, weekday=dates.weekday, season=dates.month % 12 // 3
+    year=dates.year, month=dates.month, day=dates.day, weekday=dates.day_of_week, season=dates.month % 12 // 3
 )
 
 

@@ -58,7 +58,8 @@ class Lookup(Settings):
         for key, value in wanted.items():
             table = table[_matches(table[key], value)]
             if table.empty:
-                what = str(value).replace("=", " ").replace("*", "") if key == "subset" else f"the {key} {value}"
+                shown = " or ".join(map(str, value)) if isinstance(value, list) else str(value)
+                what = shown.replace("=", " ").replace("*", "") if key == "subset" else f"the {key} {shown}"
                 what = f"the {key} {' or '.join(map(str, value))}" if isinstance(value, list) else what
                 raise NotRunError(f"This run has no result for {what}.")
         return self.times * self._one_of(table)

@@ -9,7 +9,7 @@ import pandas as pd
 from airproof.validation import claims, comparison
 from airproof.validation.calibration import Calibration
 from airproof.validation.held_out import HeldOut
-from airproof.validation.labels import label_of
+from airproof.validation.labels import label_of, with_labels
 from airproof.validation.provenance import Provenance
 
 LEAK_COLUMNS = ["target", "protocol", "feature", "kind", "proven", "evidence"]
@@ -64,6 +64,9 @@ class About:
 
     def label(self, name: str) -> str:
         return label_of(name, self.labels)
+
+    def spelled(self, sentence: str) -> str:
+        return with_labels(sentence, self.labels)
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ def claims_sections(result: Result) -> list[Section]:
     claims = result.claims
     if claims.empty:
         return []
+    claims = claims.assign(note=claims["note"].map(result.about.spelled))
     numbers, findings = claims[claims["published"] != ""], claims[claims["published"] == ""]
     blocks: list[Block] = [Paragraph(claims_sentence(result), lead=True)]
     every: list[Block] = []
@@ -73,4 +74,6 @@ def _like(ours: float, published: str) -> str:
     """With as many decimals as the paper prints."""
     decimals = re.search(r"\.(\d+)", published)
     digits = len(decimals[1]) if decimals else 0 if ours % 1 == 0 else None
-    return NO_VALUE if pd.isna(ours) else number(ours, digits) + "%" * published.endswith("%")
+    shown = number(ours, digits) + "%" * published.endswith("%")
+    is_like_a_year = re.fullmatch(r"\d{4}", published) and ours < 10_000
+    return NO_VALUE if pd.isna(ours) else shown.replace(",", "") if is_like_a_year else shown

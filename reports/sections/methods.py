@@ -12,7 +12,7 @@ from airproof.validation.result import Result
 
 PROTOCOLS = {
     "strict": "Under the strict protocol, preparation was fitted within each fold, and only measured values scored.",
-    "published": "Under the published protocol, the data was prepared as in the original paper.",
+    "published": "Under the published protocol, the data was prepared as we read the original paper.",
 }
 BASELINES = {"persistence": "the site's last earlier value", "site_mean": "the site's mean"}
 CHECKS = {
@@ -45,7 +45,7 @@ def _design(view: View) -> Iterator[str]:
         yield f"We scored predictions that were made beforehand: {models}."
         return
     if overview.steps:
-        steps = "; ".join(what for what, _, _ in overview.steps)
+        steps = view.about.spelled("; ".join(what for what, _, _ in overview.steps))
         yield f"The preparation had {counted(len(overview.steps), 'step')}: {steps}."
     yield f"We fitted {models} on {counted(len(overview.groups), 'feature')}."
     if len(overview.tuning):

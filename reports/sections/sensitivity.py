@@ -21,7 +21,7 @@ def sensitivity_section(view: View, result: Sensitivity) -> Section:
     rows = [
         [
             name,
-            row.description,
+            about.spelled(row.description),
             number(row.reference, digits),
             number(row.value, digits),
             interval(row.change, row.low, row.high, digits),

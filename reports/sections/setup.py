@@ -17,11 +17,9 @@ def data_sentence(view: View) -> str:
     about, extent = view.about, view.found.analyses["overview"].extent
     sites = f" at {counted(extent.sites, 'site')}" if extent.sites else ""
     period = f", from {day(extent.first)} to {day(extent.last)}" if extent.first else ""
-    description = f" ({about.data_description})" if about.data_description else ""
-    return (
-        f"The data is {about.data}{description}: {counted(extent.measured, 'measured value')} of "
-        f"{view.target}{sites}{period}."
-    )
+    values = f"{counted(extent.measured, 'measured value')} of {view.target}{sites}{period}"
+    description = f" It holds {about.data_description.removesuffix('.')}." if about.data_description else ""
+    return f"The data is {about.data}: {values}.{description}"
 
 
 def data_section(view: View) -> Section:
@@ -32,7 +30,7 @@ def data_section(view: View) -> Section:
     if overview.steps:
         stated = any(basis for _, basis, _ in overview.steps)
         rows = [
-            [f"{capitalised(what)}. {note}".strip(), *([basis or "ours"] if stated else [])]
+            [f"{capitalised(view.about.spelled(what))}. {note}".strip(), *([basis or "ours"] if stated else [])]
             for what, basis, note in overview.steps
         ]
         blocks.append(
@@ -67,7 +65,7 @@ def departures_section(result: Result) -> Section:
         )
     if not (about.departures or about.cuts):
         return Section("Not run", blocks)
-    counts = [counted(len(about.departures), "stated departure"), counted(len(about.cuts), "changed setting")]
+    counts = [counted(len(about.departures), "departure"), counted(len(about.cuts), "changed setting")]
     lead = Paragraph(
         f"This run has {listed(counts)}." + " Some of the study could not run on this data." * bool(len(not_run)),
         lead=True,
@@ -82,7 +80,8 @@ def _not_run_rows(result: Result) -> list[list[str]]:
         if (name := what.removeprefix("the predictor ")) != what:
             what, reason = result.about.label(name), "The data does not have these predictors."
         by_reason.setdefault(reason, []).append(what)
-    return [[capitalised("; ".join(whats)), reason] for reason, whats in by_reason.items()]
+    spelled = result.about.spelled
+    return [[capitalised(spelled("; ".join(whats))), spelled(reason)] for reason, whats in by_reason.items()]
 
 
 def _features(view: View, overview: Overview) -> Table:

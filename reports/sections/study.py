@@ -101,9 +101,10 @@ def waterfall_sentence(view: View, stages: Stages) -> str:
     scores = stages.scores
     largest = scores.loc[scores["change"].abs().idxmax()]
     first, last = (number(scores["r2"].iloc[row], 3) for row in (0, -1))
-    moved = f"Closing the published protocol's leaks takes the R² of {view.label(stages.model)} from {first} to {last}"
+    model = view.label(stages.model)
+    moved = f"Closing the published protocol's leaks takes the R² of {model} from {first} to {last}"
     if abs(largest["change"]) < 0.0005:
-        return f"{moved}."
+        return f"On this data, closing the published protocol's leaks leaves the R² of {model} at {last}."
     return f"{moved}; the largest step ({number(largest['change'], 3)}) comes when {STAGES[largest['stage']].lower()}."
 
 

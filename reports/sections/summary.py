@@ -19,8 +19,7 @@ from airproof.validation.result import Result
 STAND_IN = "This is stand-in data, not the paper's own, so no published number can be confirmed or refuted here."
 NEEDS_A_MONITOR = (
     "The features include earlier values of the target, so every score, at new sites too, is for a place with a "
-    "monitor. "
-    "None is the accuracy of a map."
+    "monitor. None is the accuracy of a map."
 )
 
 
@@ -60,7 +59,8 @@ def _between_schemes(view: View) -> str:
     if len(scores) < 2:
         return ""
     moves = listed(f"{number(r2, 2)} ({scheme})" for scheme, r2 in sorted(scores.items(), key=lambda pair: -pair[1]))
-    return f"The scheme changes the answer. Under the strict protocol, the R² of {view.label(view.model)} is {moves}."
+    matters = "The scheme changes the answer. " * (max(scores.values()) - min(scores.values()) > 0.02)
+    return f"{matters}Under the strict protocol, the R² of {view.label(view.model)} is {moves}."
 
 
 def _beaten_by_a_baseline(view: View) -> str:

@@ -58,13 +58,13 @@ def test_unrelated_series_fool_the_published_method_only(planted, run, red):
 
 
 def test_cycles_that_multiply_leave_no_false_links(run, red):
-    rng, hours = np.random.default_rng(6), np.arange(6000)
+    rng, hours = np.random.default_rng(6), np.arange(12_000)
     rush = 2 * np.exp(-((hours % 24 - 8) ** 2) / 3) * (hours // 24 % 7 < 5)
     cycles = rush + 1.5 * np.cos(2 * np.pi * hours / 8766)
-    series = {f"s{index}": np.exp(0.6 * (cycles + red(rng, 6000, 0.7))) for index in range(5)}
-    frame = pd.DataFrame(series).assign(date=pd.date_range("2021", periods=6000, freq="h"))
+    series = {f"s{index}": np.exp(0.6 * (cycles + 0.5 * red(rng, 12_000, 0.7))) for index in range(4)}
+    frame = pd.DataFrame(series).assign(date=pd.date_range("2021", periods=12_000, freq="h"))
     links = run(frame, list(series), list(series), surrogates=199).links
-    assert (links["p"] <= 0.05).sum() <= 3
+    assert (links["p"] <= 0.05).sum() <= 2
 
 
 def test_a_simultaneous_link_has_no_direction(planted, run):
