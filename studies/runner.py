@@ -26,6 +26,8 @@ def run_study(plan: Plan, *, table: Table | None = None, store: Store | None = N
     targets = [target for target in study.targets if target in table.frame]
     found = [_run_target(plan, table, target, store, first=target == targets[0]) for target in targets]
     absent = [(f"the target {name}", "The data has no such column.") for name in study.targets if name not in targets]
+    for_absent = tuple(f", for {name}" for name in study.targets if name not in targets)  # steps need not repeat it
+    found = [replace(one, not_run=[it for it in one.not_run if not it[0].endswith(for_absent)]) for one in found]
     skipped = [(f"“{name}”", "The settings for this data leave it out.") for name in plan.data.skip]
     shared: set[str] = {one.kind for one in study.analyses.values() if one.across_targets}
     across = {kind: one for kind, one in found[0].analyses.items() if kind in shared}

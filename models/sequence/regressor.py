@@ -46,7 +46,8 @@ class SequenceRegressor:
 
     def predict(self, X: pd.DataFrame) -> Array:
         with _one_thread():
-            return self.centre_ + self.spread_ * np.asarray(self._outputs(*self._encoded(X)).tolist())
+            outputs = self._outputs(*self._encoded(X)).double().numpy()
+        return np.asarray(self.centre_ + self.spread_ * outputs)
 
     def shap_contributions(self, X: pd.DataFrame) -> tuple[Array, float]:
         """Integrated gradients from the training mean, summed over the window."""

@@ -42,7 +42,8 @@ def decomposition_sections(
             [(name, *_leaders(result, label)) for name, result in named.items()],
         ),
     ]
-    appendix: list[Block] = []
+    leaders = listed(f"{_leaders(result, label)[-1]} for {name}" for name, result in named.items())
+    appendix: list[Block] = [Paragraph(f"The model of the residual relies most on {leaders}.", lead=True)]
     for target, result in results.items():
         appendix += _detail(label(target), result, label, (units or {}).get(target, ""))
     return [Section("Trend, cycle and residual", blocks), Section("STL in detail", appendix, appendix=True)]

@@ -47,8 +47,9 @@ def _findings(view: View, found: Description) -> Iterator[str]:
         yield f"The closest correlation is between {names} (r = {number(pair['r'], 2)})."
     if len(found.profiles):
         hours = found.profiles[found.profiles["days"] == "all"].reset_index(drop=True)
-        peaks = hours.loc[hours.groupby("variable", sort=False)["mean"].idxmax()].itertuples()
-        yield f"The daily peak is at {listed(f'{it.hour:02}:00 for {view.label(it.variable)}' for it in peaks)}."
+        peaks = hours.loc[hours.groupby("variable", sort=False)["mean"].idxmax()].groupby("hour")["variable"]
+        clauses = [f"at {hour:02}:00 for {listed(map(view.label, names))}" for hour, names in peaks]
+        yield f"The daily peak is {'; and '.join(clauses)}."
     missing = found.statistics["missing"]
     if missing.max() > 0:
         yield f"The most gaps are in {view.label(missing.idxmax())} ({percent(missing.max())})."

@@ -41,9 +41,11 @@ def explanation_sections(
         *_groups(named),
         *_agreement(named),
     ]
-    appendix: list[Block] = []
+    appendix: list[Block] = [Paragraph(_combined_finding(named, label), lead=True)]
     for target, result in results.items():
-        appendix += [Heading(label(target)), *detail(label(target), result, label, unit[target])]
+        name, flagged = label(target), list(_disagreements(label(target), result))
+        appendix += [Heading(name), *([Bullets(flagged)] if flagged else [])]
+        appendix += detail(name, result, label, unit[target])
     return [Section("What the model relies on", blocks), Section("Explanations in detail", appendix, True)]
 
 
@@ -51,6 +53,12 @@ def _finding(named: Mapping[str, Explanation], label: Label, model: str) -> str:
     leaders = {name: result.importance.iloc[0] for name, result in named.items()}
     clauses = [f"“{label(it.feature)}” for {name} ({percent(it.share)})" for name, it in leaders.items()]
     return f"By share of the mean absolute SHAP value, {model} relies most on {listed(clauses)}."
+
+
+def _combined_finding(named: Mapping[str, Explanation], label: Label) -> str:
+    rankings = {name: it.consensus.to_frame() if it.consensus else it.importance for name, it in named.items()}
+    clauses = [f"“{label(table['feature'].iloc[0])}” for {name}" for name, table in rankings.items()]
+    return f"By the mean rank over the methods that ran, the first feature is {listed(clauses)}."
 
 
 def _groups(named: Mapping[str, Explanation]) -> Iterator[Block]:
@@ -67,10 +75,11 @@ def _groups(named: Mapping[str, Explanation]) -> Iterator[Block]:
 def _agreement(named: Mapping[str, Explanation]) -> Iterator[Block]:
     if not any(result.consensus or result.stability for result in named.values()):
         return
-    flagged = [sentence for name, result in named.items() for sentence in _disagreements(name, result)]
-    if flagged:
-        yield Paragraph("Some rankings disagree, so do not lean on the order of the lesser features:")
-        yield Bullets(flagged)
+    if flagged := [name for name, result in named.items() if any(_disagreements(name, result))]:
+        yield Paragraph(
+            f"Some rankings disagree for {listed(flagged)}, so do not lean on the order of the lesser features. "
+            "The appendix says which."
+        )
     rows = [(name, _rho_range(it.consensus), _rho_range(it.stability)) for name, it in named.items()]
     caption = "Agreement of the feature rankings: Spearman's ρ over all features, for each pair of rankings."
     yield Table(caption, ("Target", "Between methods", "Between folds"), rows, numeric=(1, 2))

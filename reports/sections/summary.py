@@ -59,7 +59,7 @@ def _between_schemes(view: View) -> str:
     if len(scores) < 2:
         return ""
     moves = listed(f"{number(r2, 2)} ({scheme})" for scheme, r2 in sorted(scores.items(), key=lambda pair: -pair[1]))
-    matters = "The scheme changes the answer. " * (max(scores.values()) - min(scores.values()) > 0.02)
+    matters = "The scheme changes the answer. " * bool(max(scores.values()) - min(scores.values()) > 0.02)
     return f"{matters}Under the strict protocol, the R² of {view.label(view.model)} is {moves}."
 
 

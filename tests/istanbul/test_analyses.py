@@ -5,7 +5,6 @@ from scipy import stats
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression
 
-from airproof.reports.compose import compose
 from airproof.validation import assessment, validate
 from airproof.validation.analyses import Explanations, Stl
 from airproof.validation.description import describe
@@ -63,4 +62,3 @@ def test_validate_explains_the_best_of_the_users_models(roadside, monkeypatch):
     assert tables["stability"].set_index("feature").loc["heavy_vehicle_count", "mean_rank"] == 1
     leaders = tables["stl_importance"].query("rank == 1").set_index("component")["feature"]
     assert leaders["residual"] == "heavy_vehicle_count"
-    assert "line relies most on “heavy_vehicle_count”" in str(compose(result).summary)

@@ -103,6 +103,7 @@ def test_claims_are_judged_on_this_data_and_what_is_absent_is_not_run(result):
     assert claims.loc["ccm_heavy_vehicle_ratio_nox", "verdict"] == "other data"
     assert claims.loc["solar_radiation_min", "ours"] == 0
     assert np.isnan(claims.loc["catboost_pm10_r2", "ours"])
+    assert [what for what in result.not_run["what"] if what.endswith("pm10")] == ["the target pm10"]
     assert "'pressure'" in result.not_run.set_index("what")["reason"]["cross mapping of absent series"]
 
 
@@ -112,4 +113,5 @@ def test_the_report_has_each_analysis_and_causal_csv(result, tmp_path, monkeypat
     html = write(result, tmp_path).read_text("utf-8")
     for title in ("What the model relies on", "Trend, cycle and residual", "Cross mapping", "The measured series"):
         assert title in html
+    assert "XGBoost relies most on “heavy" in html
     assert set(pd.read_csv(tmp_path / "causal.csv")["method"]) == {"calibrated", "published"}
