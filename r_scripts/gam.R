@@ -12,8 +12,7 @@ fit_spline <- function(x, y, k) {
     knots = smooth$xp,
     basis = t(basis),
     penalty = penalty,
-    scale = fit$sig2,
-    edf = sum(fit$edf[-1])
+    scale = fit$sig2
   )
 }
 

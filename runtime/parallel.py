@@ -63,13 +63,17 @@ def run_all(
             jobs = (partial(_allowed, 1, dask_cluster.from_a_worker, function, item) for item in items)
             outcomes = dask_cluster.outcomes_of(stack.enter_context(_allowance.cluster()), jobs)
         else:
-            at_once = max(1, min(threads(), count))
-            cores = threads() // at_once
-            if cores < threads():
-                stack.enter_context(threadpool_limits(cores, "blas"))
-            pool = joblib.Parallel(at_once, backend="threading", return_as="generator", pre_dispatch="n_jobs + 1")
-            outcomes = pool(joblib.delayed(_allowed)(cores, None, function, item) for item in items)
+            outcomes = run_here(function, items, count)
         yield from track(outcomes, description, count) if description else outcomes
+
+
+def run_here(function: Callable[[Item], Outcome], items: Iterable[Item], count: int) -> Iterator[Outcome]:
+    """As `run_all`, but always on this machine: for jobs that are quicker to do than to send."""
+    at_once = max(1, min(threads(), count))
+    cores = threads() // at_once
+    pool = joblib.Parallel(at_once, backend="threading", return_as="generator", pre_dispatch="n_jobs + 1")
+    with threadpool_limits(cores, "blas") if cores < threads() else nullcontext():
+        yield from pool(joblib.delayed(_allowed)(cores, None, function, item) for item in items)
 
 
 def _allowed(cores: int, cluster: Cluster | None, function: Callable[[Item], Outcome], item: Item) -> Outcome:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from airproof.data.table import SITE, TIME
 from airproof.runtime.errors import NotRunError
@@ -32,12 +33,13 @@ def assess(
     """`leading` is calibrated and checked, and heads the report, with `model` or else the one with the least error."""
     headline = Headline(leading.protocol, leading.scheme, model or best_model(leading))
     edges = sorted(set(default_bands(leading.observed) if bands is None else bands))
-    with ThreadPoolExecutor(1) as beside:  # R works in its own process meanwhile
+    # R works in its own process meanwhile. The matrices are too small for BLAS's threads to pay.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as beside:
         calibrating = beside.submit(_calibrations, leading, seed)
         scores = pd.concat([score_table(one, bands=edges, seed=seed) for one in held_out], ignore_index=True)
         comparisons = [compare(one, ranked=_among(ranked, one), seed=seed) for one in held_out]
         calibrations, not_run = calibrating.result()
-    checks, unchecked = run_checks(leading, headline.model, measured, seed)
+        checks, unchecked = run_checks(leading, headline.model, measured, seed)
     not_run += [*_scores_not_run(leading, scores), *unchecked]
     if all(one.friedman is None for one in comparisons):
         not_run.append(("Friedman's test", comparisons[0].why_no_friedman))

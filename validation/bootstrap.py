@@ -21,7 +21,7 @@ def time_blocks(moments: NDArray[np.intp], count: int | None = None) -> NDArray[
     rank = np.cumsum(np.bincount(offsets) > 0) - 1
     times = int(rank[-1]) + 1
     count = min(times, count or int(np.clip(round(times**0.5), 10, 200)))
-    return np.asarray(rank[offsets] * count // times)
+    return np.asarray((rank * count // times)[offsets])
 
 
 @lru_cache(maxsize=64)
@@ -46,7 +46,9 @@ def estimate(sums: Floats, statistic: Callable[[Floats], Floats], seed: int) -> 
         value = statistic(sums.sum(axis=0, keepdims=True))[0]
         if blocks < FEWEST_BLOCKS:
             return value, np.full_like(value, np.nan), np.full_like(value, np.nan)
-        resampled = np.sort(statistic(np.tensordot(resample_counts(blocks, seed), sums, axes=1)), axis=0)
+        # Resamples vary fastest in memory, since that is the axis that the formulas and the sort run along.
+        drawn = np.moveaxis(np.tensordot(sums, resample_counts(blocks, seed), axes=(0, 1)), -1, 0)
+        resampled = np.sort(statistic(drawn), axis=0)
     last = np.maximum(np.isfinite(resampled).sum(axis=0, keepdims=True) - 1, 0)  # NaN sorts to the end
     tail = (last * ndtr(-widened_normal_quantile(blocks))).astype(int)
     low, high = (np.take_along_axis(resampled, position, axis=0)[0] for position in (tail, last - tail))

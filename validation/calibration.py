@@ -25,6 +25,7 @@ from airproof.validation.subsets import groups
 
 BASIS_SIZE = 10
 FEWEST_ROWS = 30
+MOST_ROWS_FOR_MGCV = 100_000
 CURVE_POINTS = 100
 NEAR = 0.1  # "near 1:1" is within this share of the value, or of the mean where that is larger
 Direction = Literal["predicted_on_observed", "observed_on_predicted"]
@@ -73,7 +74,8 @@ def calibrate(held_out: HeldOut, model: str, *, seed: int = 0) -> Calibration:
 def fit_spline(x: Floats, y: Floats, moments: Rows, seed: int = 0) -> Spline:
     """The spline of y on x; `moments` ranks the time of each row."""
     blocks = time_blocks(moments)
-    fit = call("gam", "fit_spline", x=x, y=y, k=_basis_size(x, y, blocks))
+    few = _for_mgcv(x, seed)
+    fit = call("gam", "fit_spline", x=x[few], y=y[few], k=_basis_size(x[few], y[few], blocks))
     size = len(fit["knots"])
     basis = CubicSpline(fit["knots"], fit["basis"].reshape(size, size), bc_type="natural")
     penalty = fit["penalty"].reshape(size, size)
@@ -90,7 +92,15 @@ def fit_spline(x: Floats, y: Floats, moments: Rows, seed: int = 0) -> Spline:
     line = design @ coefficients
     curve = pd.DataFrame({"x": grid, "fit": line, "low": line - half_width, "high": line + half_width})
     p = _nonlinearity_p(grams, crosses, np.linalg.solve(basis(fit["knots"]), _line_at(fit["knots"])), seed)
-    return Spline(curve, fit["edf"].item(), p, *_near_identity(grid, line, x), len(x))
+    edf = float(np.trace(inverse @ grams.sum(axis=0))) - 1  # without the intercept
+    return Spline(curve, edf, p, *_near_identity(grid, line, x), len(x))
+
+
+def _for_mgcv(x: Floats, seed: int) -> Rows | slice:
+    """mgcv chooses the knots and the penalty, for which a sample will do. The curve is solved from all rows."""
+    if len(x) <= MOST_ROWS_FOR_MGCV:
+        return slice(None)
+    return np.append(np.random.default_rng(seed).choice(len(x), MOST_ROWS_FOR_MGCV, False), [x.argmin(), x.argmax()])
 
 
 def _basis_size(x: Floats, y: Floats, blocks: Rows) -> int:

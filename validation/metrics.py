@@ -12,24 +12,9 @@ from airproof.validation.bootstrap import Floats
 
 def block_sums(observed: Floats, predicted: Floats, blocks: NDArray[np.intp]) -> Floats:
     """Blocks x the sums of `Sums`, over the rows that have a prediction. Centring keeps the squares exact."""
-    count = int(blocks.max()) + 1
-    if (missing := np.isnan(predicted)).any():
-        observed, predicted, blocks = observed[~missing], predicted[~missing], blocks[~missing]
+    from airproof.validation.summing import sum_by_block  # Numba is slow to import
 
-    def total(terms: Floats | None = None) -> Floats:
-        return np.bincount(blocks, terms, count).astype(float)
-
-    centre = observed.mean() if len(observed) else 0.0
-    o, p, error = observed - centre, predicted - centre, np.abs(predicted - observed)
-    nonzero = observed != 0
-    relative = np.divide(error, np.abs(observed), out=np.zeros_like(error), where=nonzero)
-    moments = [total(), total(o), total(p), total(o * o), total(p * p), total(o * p)]
-    errors = [total(error * error), total(error), total(relative), total(nonzero.astype(float))]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        ratio = predicted / observed
-    deviations = [total(np.abs(o)), total(np.sign(o))]
-    ratios = [total(((ratio >= 0.5) & (ratio <= 2)).astype(float)), total((~np.isnan(ratio)).astype(float))]
-    return np.stack([*moments, *errors, *deviations, *ratios, centre * moments[0]], axis=-1)
+    return np.asarray(sum_by_block(observed, predicted, blocks))
 
 
 class Sums:
@@ -166,4 +151,4 @@ METRICS = POOLED | SPATIAL | TEMPORAL
 def evaluate(metrics: dict[str, Metric], sums: Floats) -> Floats:
     """The last axis turns from sums into metrics."""
     named = Sums(sums)
-    return np.stack([metric.formula(named) for metric in metrics.values()], axis=-1)
+    return np.moveaxis(np.stack([metric.formula(named) for metric in metrics.values()]), 0, -1)

@@ -1,13 +1,16 @@
 """The score table: every metric for every model and subset, with 95% block-bootstrap intervals."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from airproof.data.table import SITE, TIME
 from airproof.models.features.fold import Rows
+from airproof.runtime.parallel import run_here
 from airproof.validation.bootstrap import Floats, estimate, time_blocks
 from airproof.validation.held_out import HeldOut
 from airproof.validation.metrics import POOLED, SPATIAL, TEMPORAL, Metric, Sums, block_sums, evaluate
@@ -16,23 +19,14 @@ from airproof.validation.subsets import ALL, groups, subsets
 
 COLUMNS = ["target", "model", "protocol", "scheme", "subset", "metric", "value", "low", "high", "n"]
 FEWEST_SITES_A_YEAR = 3
+_ONE_AT_A_TIME = threading.Lock()  # the anomalies take several copies of the rows
 Score = tuple[str, str, str, float, float, float, int]  # model, subset, metric, value, low, high, n
 
 
 def score_table(held_out: HeldOut, *, bands: Sequence[float] = (), seed: int = 0) -> pd.DataFrame:
     """As scores.csv. A score that is undefined on a subset has no row."""
-    observed, moments = held_out.observed, held_out.moments
-    named_rows = list(subsets(held_out, bands))
-    scores: list[Score] = []
-    for model, column in held_out.predicted.items():
-        predicted = column.to_numpy(float)
-        for subset, rows in named_rows:
-            sums = _time_block_sums(observed[rows], predicted[rows], moments[rows])
-            scores += _scored(model, subset, POOLED, sums, seed)
-        if TIME in held_out.rows:
-            site_years = split_by_site_year(held_out, predicted)
-            scores += _temporal(model, site_years, seed)
-            scores += _spatial(model, site_years, seed) if SITE in held_out.rows else []
+    of_model = partial(_of_model, held_out, list(subsets(held_out, bands)), seed)
+    scores = list(chain.from_iterable(run_here(of_model, held_out.predicted, held_out.predicted.shape[1])))
     table = pd.DataFrame(scores, columns=["model", *COLUMNS[4:]]).assign(**held_out.key)
     return table.loc[np.isfinite(table["value"]), COLUMNS].reset_index(drop=True)
 
@@ -53,6 +47,19 @@ def paired_difference(
     formula = POOLED[metric].formula
     value, low, high = estimate(sums, lambda total: -np.diff(formula(Sums(total))), seed)
     return value.item(), low.item(), high.item()
+
+
+def _of_model(held_out: HeldOut, named_rows: Sequence[tuple[str, Rows | slice]], seed: int, model: str) -> list[Score]:
+    observed, predicted, moments = held_out.observed, held_out.predicted[model].to_numpy(float), held_out.moments
+    scores: list[Score] = []
+    for subset, rows in named_rows:
+        scores += _scored(model, subset, POOLED, _time_block_sums(observed[rows], predicted[rows], moments[rows]), seed)
+    if TIME in held_out.rows:
+        with _ONE_AT_A_TIME:
+            site_years = split_by_site_year(held_out, predicted)
+            scores += _temporal(model, site_years, seed)
+            scores += _spatial(model, site_years, seed) if SITE in held_out.rows else []
+    return scores
 
 
 def _time_block_sums(observed: Floats, predicted: Floats, moments: Rows) -> Floats:

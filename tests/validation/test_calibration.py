@@ -47,6 +47,15 @@ def test_the_stretch_near_identity_ends_where_a_model_saturates():
     assert (spline.near_low, spline.near_high) == pytest.approx((0, 60 / 0.9), abs=1.5)
 
 
+def test_a_sample_for_mgcv_gives_the_curve_of_all_rows(monkeypatch):
+    random = np.random.default_rng(5)
+    x = random.gamma(4, 5, 40_000)
+    rows = x, 40 * np.tanh(x / 40) + random.normal(0, 3, len(x)), np.arange(len(x))
+    whole = fit_spline(*rows)
+    monkeypatch.setattr("airproof.validation.calibration.MOST_ROWS_FOR_MGCV", 4000)
+    assert fit_spline(*rows).curve["fit"].between(whole.curve["low"], whole.curve["high"]).all()
+
+
 def test_too_few_rows_are_not_calibrated():
     with pytest.raises(NotRunError, match="at least 30 rows"):
         calibration_curves(np.arange(10), np.arange(10) ** 2)
