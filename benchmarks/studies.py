@@ -20,7 +20,7 @@ KEY = ["target", "protocol", "scheme", "model"]
 SCALED = {
     "lithuania": {"models.forest.trees = 40": "models.forest.trees = 100", "rounds = 120": "rounds = 200"},
     "athens": {},
-    "istanbul": {},
+    "istanbul": {f'{key} = ["pm10", "pm25", "no2", "nox"]': f'{key} = ["pm25"]' for key in ("targets", "effects")},
 }
 
 
