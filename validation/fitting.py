@@ -29,6 +29,10 @@ class Fit:
     chosen: Mapping[str, Any] | None = None  # what tuning settled on
     weights: Weights | None = None
     estimator: Any = None  # only where an analysis asked to keep it
+    portable: bool = True  # whether the estimator can be stored
+
+    def store_in(self, store: Store, key: str) -> None:
+        store.put(key, self if self.portable else replace(self, estimator=None))
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,7 @@ def run_job(job: Job) -> dict[str, Fit]:
         with _failure_named(model, job.where), _turn(model, job), threadpool_limits(threads(), "openmp"):
             fits[key] = _weigh(model, job) if isinstance(model, Ensemble) else _learn(cast(Learner, model), job)
         if job.store:
-            job.store.put(key, fits[key] if model.portable else replace(fits[key], estimator=None))
+            fits[key].store_in(job.store, key)
         if name not in stacked:
             job.fitted.pop(name, None)  # a full forest can take gigabytes
     job.fitted.clear()
@@ -90,6 +94,7 @@ def _learn(model: Learner, job: Job) -> Fit:
         importance=_importance(last, job.X.columns),
         chosen=getattr(last, "best_params_", None),
         estimator=estimator if model.name in job.keep else None,
+        portable=model.portable,
     )
 
 
