@@ -13,13 +13,13 @@ from airproof.reports.sections.claims import claims_sections
 from airproof.reports.sections.comparison import comparison_section
 from airproof.reports.sections.contributions import contributions_section
 from airproof.reports.sections.gap_filling import collinearity_section, gap_filling_section
-from airproof.reports.sections.leaks import labelled_leaks, leak_section
+from airproof.reports.sections.leaks import labelled_leaks, leak_sections
 from airproof.reports.sections.maps import maps_finding, maps_section
 from airproof.reports.sections.methods import methods_section
 from airproof.reports.sections.provenance import provenance_section
 from airproof.reports.sections.scores import scores_section
 from airproof.reports.sections.sensitivity import sensitivity_section
-from airproof.reports.sections.setup import data_section, departures_section
+from airproof.reports.sections.setup import data_section, departures_sections
 from airproof.reports.sections.stack import stack_finding, stack_section
 from airproof.reports.sections.subsets import all_scores_section, subsets_sections
 from airproof.reports.sections.summary import summary
@@ -58,8 +58,8 @@ def compose(result: Result) -> Document:
         *audit_sections(result.audit),
         *_of_target(first, analyses),
         *all_targets_sections(views, analyses),
-        *([leak_section(leaks)] if leaks else []),
-        departures_section(result),
+        *(leak_sections(leaks) if leaks else []),
+        *departures_sections(result),
         *(_as_one_appendix(view.target, _of_target(view, view.found.analyses)) for view in others),
         data_section(first),
         methods_section(result),

@@ -103,7 +103,8 @@ class Client:
             yield name
         finally:
             with suppress(H2OError):  # a cluster that has died holds nothing
-                self.request("DELETE", f"3/DKV/{name}")
+                # Without the cascade, a frame's name goes and its data stays.
+                self.request("DELETE", f"3/DKV/{name}", params={"cascade": "true"})
 
     @contextmanager
     def _uploaded(self, rows: pd.DataFrame) -> Iterator[str]:

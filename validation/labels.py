@@ -5,13 +5,18 @@ from collections.abc import Mapping
 
 ENDINGS = {"lag": "lag", "std": "rolling SD"} | {one: f"rolling {one}" for one in ("mean", "min", "max", "sum")}
 MADE = re.compile(rf"(.+)_({'|'.join(ENDINGS)})(\d+)")
-# A word of a sentence that can only be a name, such as wind_speed or 'pm10'. "day" might be English.
-IDENTIFIER = re.compile(r"(?<![\w-])'?([a-z]+[_\d]\w*)'?")
+WORD = re.compile(r"(?<![\w-])(')?([a-z]\w*)(?(1)')")
 
 
 def with_labels(text: str, labels: Mapping[str, str]) -> str:
     """A sentence of ours, with each name in it as the reader should see it."""
-    return IDENTIFIER.sub(lambda word: word[0] if (shown := label_of(word[1], labels)) == word[1] else shown, text)
+
+    def spelled(word: re.Match[str]) -> str:
+        name, shown = word[2], label_of(word[2], labels)
+        might_be_english = name.isalpha() and shown.lower() != name  # such as "day", but not "nox"
+        return word[0] if shown == name or might_be_english else shown
+
+    return WORD.sub(spelled, text)
 
 
 def label_of(name: str, labels: Mapping[str, str]) -> str:

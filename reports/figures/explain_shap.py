@@ -164,4 +164,7 @@ def _signed_bars(panel: Axes, names: Sequence[str], sizes: Sequence[float]) -> N
 def _value_text(value: object) -> str:
     if pd.isna(value):
         return "missing"
-    return number(value, 0 if value.is_integer() else None) if isinstance(value, float) else str(value)
+    if not isinstance(value, float):
+        return str(value)
+    value = round(value, 15)  # such as cos(π/2)
+    return number(value, 0 if value.is_integer() else None)

@@ -10,7 +10,7 @@ from airproof.validation import leaks_result as kinds
 from airproof.validation.leaks_result import Leak, Leaks
 
 Results = Mapping[tuple[str, str], Leaks]  # by target and protocol
-NAMED, TABLE_ROWS = 3, 20
+NAMED, TABLE_ROWS = 3, 12
 MEANINGS = {
     kinds.OWN: "the feature holds the very value that its row is to predict.",
     kinds.LATER: "the feature holds a value of the target that was measured after its row.",
@@ -49,18 +49,22 @@ def leak_finding(results: Results) -> str:
     )
 
 
-def leak_section(results: Results) -> Section:
+def leak_sections(results: Results) -> list[Section]:
+    """The first table stays in the main text, and those of `strict` come first."""
     everything = sum(results.values(), Leaks())
     blocks: list[Block] = [Paragraph(leak_finding(results) or "No features were tested for leaks.", lead=True)]
     if everything.checks:
         blocks.append(Paragraph(f"Features were tested by {listed(everything.checks)}."))
-    for (target, protocol), leaks in results.items():
-        for title, findings in (("Proven leaks", leaks.proven), ("Warnings", leaks.warnings)):
-            blocks += [_table(f"{title} for {target} under the {protocol} protocol.", findings)] if findings else []
+    tables = [
+        _table(f"{title} for {target} under the {protocol} protocol.", findings)
+        for (target, protocol), leaks in sorted(results.items(), key=lambda item: item[0][1] != "strict")
+        for title, findings in (("Proven leaks", leaks.proven), ("Warnings", leaks.warnings))
+        if findings
+    ]
     if found := {leak.kind for leak in everything.findings}:
         meanings = [f"{kind.capitalize()}: {meaning}" for kind, meaning in MEANINGS.items() if kind in found]
-        blocks += [Heading("What the kinds mean"), Bullets(meanings)]
-    return Section("Leaks", blocks)
+        blocks += [tables[0], Heading("What the kinds mean"), Bullets(meanings)]
+    return [Section("Leaks", blocks), Section("Further leaks", tables[1:], appendix=True)]
 
 
 def _finding(protocol: str, leaks: Leaks) -> str:

@@ -13,7 +13,7 @@ MAIN_METRICS = ("r2", "rmse", "mae", "bias")
 FURTHER_METRICS = ("r2_regression", "slope", "intercept", "mape", "spatial_r2", "temporal_r2")
 MOST_MODELS_DRAWN = 8
 PROTOCOLS = (
-    "The published protocol prepares the data as the paper did. Under the strict one, no held-out value of the "
+    "The published protocol prepares the data as we read the paper. Under the strict one, no held-out value of the "
     "target reaches a fit, no feature sees its own row's target or a later one, and only measured values are scored."
 )
 

@@ -47,12 +47,15 @@ def _finding(errors: pd.DataFrame, model: str, unit: str) -> str:
     clear = errors[(errors["low"] > 0) | (errors["high"] < 0)]
     variants = counted(len(errors), "variant")
     if clear.empty:
-        return f"Of {variants}, none clearly changes the error of {model}."
+        return f"No variant clearly changes the error of {model}."
     largest = clear.loc[clear["change"].abs().idxmax()]
+    moves = "raises" if largest["change"] > 0 else "lowers"
     size = f"{number(abs(largest['change']))} {unit}".strip()
+    if len(errors) == 1:
+        return f"“{largest['label']}” {moves} the RMSE of {model} by {size}."
     return (
         f"Of {variants}, {len(clear)} clearly change{'s' * (len(clear) == 1)} the error of {model}. The largest "
-        f"is “{largest['label']}”, which {'raises' if largest['change'] > 0 else 'lowers'} RMSE by {size}."
+        f"is “{largest['label']}”, which {moves} RMSE by {size}."
     )
 
 

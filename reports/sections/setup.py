@@ -1,8 +1,8 @@
 """What was run on what: the data, the preparation, the departures from the paper and what was not run."""
 
-from airproof.reports.document import Block, Bullets, Heading, Paragraph, Section, Table
+from airproof.reports.document import Block, Bullets, Paragraph, Section, Table
 from airproof.reports.view import View
-from airproof.reports.wording import capitalised, counted, day, listed
+from airproof.reports.wording import capitalised, counted, day
 from airproof.validation.extent import Overview
 from airproof.validation.result import Result
 
@@ -42,35 +42,29 @@ def data_section(view: View) -> Section:
     return Section("Data and preparation", blocks, appendix=True)
 
 
-def departures_section(result: Result) -> Section:
-    about, not_run = result.about, result.not_run
-    blocks: list[Block] = []
+def departures_sections(result: Result) -> list[Section]:
+    """Beside a study's departures, the long lists are appendices."""
+    about, not_run, cuts = result.about, [], []
+    if len(result.not_run):
+        caption = "What was not run, and why. None of it counts as a pass."
+        not_run.append(Table(caption, ["What", "Why"], _not_run_rows(result)))
+    if not (about.departures or about.cuts):
+        return [Section("Not run", not_run)]
+    if about.cuts:
+        rows = [[key.replace(".", ": ").replace("_", " "), *map(about.label, values)] for key, *values in about.cuts]
+        caption = f"What this run ({about.profile} profile, on {about.data}) changes from the study as written."
+        cuts.append(Table(caption, ["Setting", "As written", "This run"], rows))
+    finding = f"This run has {counted(len(about.departures), 'departure')} in method."
+    finding += f" It also changes {counted(len(about.cuts), 'setting')}, which an appendix lists." * bool(cuts)
+    blocks: list[Block] = [Paragraph(finding + " Some of the study could not run on this data." * bool(not_run), True)]
     if about.departures:
         rows = [[one.text, one.basis] for one in about.departures]
-        blocks += [Table(f"Where this study goes beyond the paper's text. {BASES}", ["Departure", "Basis"], rows)]
-    if about.cuts:
-        rows = [[key.replace(".", ": ").replace("_", " "), *values] for key, *values in about.cuts]
-        caption = (
-            f"Settings that this run ({about.profile} profile, on {about.data}) changes from the study as written."
-        )
-        blocks += [Table(caption, ["Setting", "As written", "This run"], rows)]
-    if len(not_run):
-        blocks += [Heading("Not run")] if blocks else []
-        blocks.append(
-            Table(
-                "What was not run, and why. None of it counts as a pass.",
-                ["What", "Why"],
-                _not_run_rows(result),
-            )
-        )
-    if not (about.departures or about.cuts):
-        return Section("Not run", blocks)
-    counts = [counted(len(about.departures), "departure"), counted(len(about.cuts), "changed setting")]
-    lead = Paragraph(
-        f"This run has {listed(counts)}." + " Some of the study could not run on this data." * bool(len(not_run)),
-        lead=True,
-    )
-    return Section("Departures from the paper" if about.citation else "Departures", [lead, *blocks])
+        blocks.append(Table(f"Where this study goes beyond the paper's text. {BASES}", ["Departure", "Basis"], rows))
+    return [
+        Section("Departures from the paper" if about.citation else "Departures", blocks),
+        Section("Changed settings", cuts, appendix=True),
+        Section("Not run", not_run, appendix=True),
+    ]
 
 
 def _not_run_rows(result: Result) -> list[list[str]]:

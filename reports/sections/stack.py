@@ -73,9 +73,8 @@ def stack_finding(view: View, result: StackGain) -> str:
 def _weights(weights: pd.DataFrame, about: About) -> Table:
     spread = weights.groupby([_panels(weights, about), "member"], sort=False)["weight"].agg(["mean", "min", "max"])
     members = list(weights["member"].unique())
-    rows = [
-        [panel, *(interval(*spread.loc[panel, member], 2) for member in members)] for panel in spread.index.unique(0)
-    ]
+    cells = {row.Index: interval(row.mean, row.min, row.max, 2) for row in spread.itertuples()}
+    rows = [[panel, *(cells[panel, member] for member in members)] for panel in spread.index.unique(0)]
     header = ["Folds", *("Intercept" if name == INTERCEPT else about.label(name) for name in members)]
     return Table("The weights: their mean over the folds, and their range.", header, rows, range(1, len(header)))
 

@@ -25,7 +25,7 @@ def subsets_sections(view: View) -> list[Section]:
     panel = view.leading
     parts = [
         *_breakdown(view, panel, "band", with_unit("Observed", view.unit), "by observed concentration", METRICS[1:]),
-        *_breakdown(view, panel, "season", "Season", "by season"),
+        *_breakdown(view, _with_most_seasons(view), "season", "Season", "by season"),
         *_breakdown(view, panel, "year", "Year", "by year", (*METRICS, "spatial_r2", "temporal_r2")),
         *_breakdown(view, panel, "site", "Site", "by site"),
     ]
@@ -43,6 +43,12 @@ def all_scores_section(view: View) -> Section:
     tables = [pooled_table(view, one, metrics, intervals=False, what="Scores") for one in others]
     note = Paragraph("The file scores.csv has every score with its interval, and by fold, site, year, season and band.")
     return Section("Scores under the other schemes", [note, *tables], appendix=True)
+
+
+def _with_most_seasons(view: View) -> HeldOut:
+    """A short test period may lie within one season."""
+    alike = [one for one in view.found.held_out if one.protocol == view.leading.protocol and view.model in one.models]
+    return max([view.leading, *alike], key=lambda one: len(view.scores(one, view.model, "season")))
 
 
 def _finding(view: View) -> str:

@@ -18,8 +18,8 @@ from airproof.validation.result import Result
 
 STAND_IN = "This is stand-in data, not the paper's own, so no published number can be confirmed or refuted here."
 NEEDS_A_MONITOR = (
-    "The features include earlier values of the target, so every score, at new sites too, is for a place with a "
-    "monitor. None is the accuracy of a map."
+    "The features include earlier values of the target, so under any scheme a score is for a place with a "
+    "monitor. It is not the accuracy of a map."
 )
 
 

@@ -18,6 +18,8 @@
 // A very long word, such as a checksum, may break rather than run out of its cell.
 #let cell(content) = content.replace(regex("\\S{29,}"), word => word.text.clusters().chunks(14).map(c => c.join()).join("\u{200b}"))
 
+#let unbroken(interval) = interval.replace(" to ", "\u{a0}to\u{a0}")
+
 #let tabulate(item) = block(above: 1.3em, below: 1.3em, breakable: item.rows.len() > 14, {
   block(sticky: true, below: 0.6em, caption(item))
   set text(size: if item.header.len() > 6 { 6.9pt } else { 7.5pt })
@@ -27,7 +29,7 @@
     inset: (x: 4pt, y: 3.4pt),
     stroke: (_, row) => (bottom: if row == 0 { 0.7pt + accent } else { 0.3pt + luma(215) }),
     table.header(..item.header.map(title => strong(cell(title)))),
-    ..item.rows.flatten().map(cell),
+    ..item.rows.map(row => row.enumerate().map(((at, text)) => cell(if at in item.numeric { unbroken(text) } else { text }))).flatten(),
   )
 })
 

@@ -1,4 +1,5 @@
 import pickle
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -71,6 +72,11 @@ def test_a_pickled_model_predicts_from_several_threads_and_leaves_the_cluster_em
     np.testing.assert_array_equal(results, [fitted.predict(X)] * 3)
     client = connect(Cluster())
     assert client.request("GET", "3/Frames").json()["frames"] == []
+    for _ in range(100):  # H2O counts its memory every few seconds
+        if (held := client.request("GET", "3/Cloud").json()["nodes"][0]["mem_value_size"]) < 200_000:
+            break
+        time.sleep(0.1)
+    assert held < 200_000
     assert client.request("GET", "3/Models").json()["models"] == []
 
 

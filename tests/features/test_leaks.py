@@ -6,7 +6,7 @@ import pytest
 
 from airproof.data.table import Table
 from airproof.models import features as f
-from airproof.reports.sections.leaks import leak_finding, leak_section
+from airproof.reports.sections.leaks import leak_finding, leak_sections
 from airproof.validation.leaks import Leak, Leaks, probe, probe_pipeline, scan_features
 
 KEYS = {"target": "pm10", "time": "time", "site": "site"}
@@ -188,7 +188,7 @@ def test_the_section_opens_with_the_strict_finding():
         "Under the strict protocol, no leak was found in 2 features. "
         "Under the published protocol, as we read the paper, pm10_std3 leaks the target, which can inflate the scores."
     )
-    lead, _, table, *_ = leak_section(results).blocks
+    lead, _, table, *_ = leak_sections(results)[0].blocks
     assert lead.lead and table.rows == [["pm10_std3", "own target", "It moved."]]
 
 

@@ -106,6 +106,7 @@ def _conditions(column: pd.Series, first_training_row: int) -> pd.Categorical:
     seen = column.iloc[first_training_row:].dropna()
     if is_quantity(column) and seen.nunique() > 4:
         edges = np.unique(np.quantile(as_numbers(seen), [0.25, 0.5, 0.75], method="inverted_cdf"))
+        edges = edges[np.append(np.diff(edges) > 1e-12 * np.abs(edges[1:]), True)]  # apart only by rounding
         edges = edges[edges < seen.max()] if edges[0] < seen.max() else np.array([seen[seen < edges[0]].max()])
         is_zero = np.abs(edges) < 1e-15 * seen.abs().max()  # such as cos(π/2)
         texts = _distinct_texts(np.where(is_zero & (is_zero.sum() == 1), 0, edges))
