@@ -28,7 +28,7 @@ def calibration_sentence(view: View) -> str:
             "value near them."
         )
     return (
-        f"From {_stretch(own[0])} {view.unit}".strip() + f", which holds {own[0].near_share:.0%} of its predictions, "
+        f"From {_stretch(own[0])} {view.unit}".strip() + f", which holds {_share(own[0])} of its predictions, "
         f"{view.label(view.model)} is right on average to within about {NEAR:.0%}."
     )
 
@@ -44,7 +44,7 @@ def calibration_section(view: View) -> Section:
             number(spline.edf, 1),
             p_value(spline.nonlinearity_p),
             _stretch(spline),
-            f"{spline.near_share:.0%}",
+            _share(spline),
         ]
         for one in found
         for direction, spline in one.splines.items()
@@ -69,6 +69,11 @@ def calibration_section(view: View) -> Section:
             Paragraph(METHOD),
         ],
     )
+
+
+def _share(spline: Spline) -> str:
+    """The curve stops short of the extremes, so it never vouches for every row."""
+    return "over 99%" if spline.near_share >= 0.995 else f"{spline.near_share:.0%}"
 
 
 def _stretch(spline: Spline) -> str:

@@ -16,8 +16,7 @@ PAIRED = (
 )
 RANKED = (
     "Friedman's test ranks the models, without the baselines, by their error in each block. Its chi-square p is poor "
-    "with few "
-    "blocks, so go by the exact p. Folds share training rows, which makes the test somewhat too eager."
+    "with few blocks, so go by the exact p. The blocks are not quite independent, which makes the test somewhat eager."
 )
 
 

@@ -98,9 +98,12 @@ def test_a_browser_finds_no_error_no_request_and_nothing_cut_off(out, width):
         page.goto((out / "report.html").as_uri())
         drawn = page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")
         page_width = page.evaluate("document.documentElement.scrollWidth")
+        cut_off = page.evaluate(
+            "[...document.querySelectorAll('.scroll')].filter(t => t.scrollWidth > t.clientWidth).length"
+        )
     assert events == [(out / "report.html").as_uri()]
     assert drawn == [True] * len(list((out / "figures").iterdir()))
-    assert page_width <= width
+    assert (page_width <= width, cut_off) == (True, 0)
 
 
 def test_without_site_and_time_the_report_says_what_they_would_add(command, tmp_path):
