@@ -8,14 +8,24 @@ from cyclopts import App, CycloptsError
 
 from airproof.runtime.errors import AirproofError
 
-COMMANDS = ("run", "score", "causal", "audit", "compare", "inspect", "init", "setup", "cache")
+COMMANDS = {
+    "run": "Run a study and write its report.",
+    "score": "Score, compare and calibrate predictions that were made elsewhere.",
+    "causal": "Test causes against effects by cross mapping.",
+    "audit": "Test a paper's numbers against each other.",
+    "compare": "Say what moved between two result folders.",
+    "inspect": "Show what was read from data files, and what was dropped.",
+    "init": "Write a study file to start from.",
+    "setup": "Install R, Java and the default data.",
+    "cache": "Show or clear the cached results.",
+}
 
 
 def build_app() -> App:
     app = App(name="airproof", help="Validate air-quality models.", version=lambda: version("airproof"))
     app.suppress_keyboard_interrupt = False
-    for name in COMMANDS:
-        app.command(f"airproof.cli.{name}:{name}", name=name)
+    for name, summary in COMMANDS.items():
+        app.command(f"airproof.cli.{name}:{name}", name=name, help=summary)
     return app
 
 

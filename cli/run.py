@@ -42,7 +42,6 @@ def run(
     scheduler
         The address of a Dask scheduler to do the fits.
     """
-    from airproof.reports.brief import write_index
     from airproof.runtime import h2o_cluster
     from airproof.runtime.errors import AirproofError
     from airproof.runtime.parallel import workers
@@ -65,5 +64,7 @@ def run(
             print(*delivered.lines, f"Report: {folders[name] / 'report.html'}", sep="\n  ", flush=True)
             briefs[name], status = delivered.lines, max(status, int(delivered.failed))
     if study == "all" and briefs:
+        from airproof.reports.brief import write_index
+
         print(f"Index: {write_index(out, briefs)}")
     return status

@@ -47,7 +47,7 @@ class Forest(RandomForestRegressor):  # type: ignore[misc]
         X, y = validate_data(self, X, y, dtype=np.float32, order="C", ensure_all_finite="allow-nan")
         # Copies, since Numba would compile anew for a read-only array.
         one_tree = partial(self._tree, X.copy(), np.array(y, dtype=float), sorted_entries(X))
-        seeds = np.random.RandomState(self.random_state).randint(LARGEST_SEED, size=self.n_estimators)
+        seeds = np.random.RandomState(self.random_state).randint(LARGEST_SEED, size=int(self.n_estimators))
         self.estimators_ = Parallel(self.n_jobs, backend="threading")(map(delayed(one_tree), seeds))
         self.n_outputs_ = 1
         return self

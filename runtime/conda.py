@@ -45,6 +45,10 @@ class Environment:
                     self._install()
         return self.prefix
 
+    def packages(self) -> list[str]:
+        """With their versions."""
+        return sorted(path.stem for path in self.ensure().glob("conda-meta/*.json"))
+
     def _install(self) -> None:
         notice(f"Installing {self.title} from {CHANNEL} into {self.prefix} (first use only).")
         shutil.rmtree(self.prefix, ignore_errors=True)

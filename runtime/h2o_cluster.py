@@ -159,6 +159,8 @@ def connect(cluster: Cluster | None = None) -> Client:
             return _named[cluster.url]
         ours = _ours.get(cluster.memory_mb)
         if ours is None or not ours.running:
+            if ours:
+                ours.stop()
             notice("Starting H2O.")
             ours = _ours[cluster.memory_mb] = LocalCluster(cluster.memory_mb)
         return ours.client

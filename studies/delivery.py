@@ -4,12 +4,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from airproof.reports import write
-from airproof.reports.brief import brief
 from airproof.reports.staging import check_folder, read_folder, restore_folder
 from airproof.runtime.errors import InputError
 from airproof.runtime.progress import notice
 from airproof.runtime.store import Store
-from airproof.studies.data_sets import load_data
 from airproof.studies.gate import baseline_text, departures, describe_departures, read_baseline
 from airproof.studies.loading import Plan
 from airproof.studies.repeats import run_key
@@ -55,19 +53,20 @@ def _renewed(plan: Plan, out: Path, baseline: Path) -> Delivered:
 
 
 def _cached(plan: Plan, out: Path, store: Store) -> Delivered:
-    table = load_data(plan)
-    key = run_key(plan, table)
+    key = run_key(plan)
     if key and (earlier := store.get(key)):
         notice("Nothing has changed since an earlier run, so its output is reused.")
         restore_folder(out, earlier["files"])
         return Delivered(earlier["lines"], earlier["failed"])
-    delivered = written(run_study(plan, table=table, store=store), out)
-    if key:
+    delivered = written(run_study(plan, store=store), out)
+    if key and key == run_key(plan):  # or else a file changed during the run
         store.put(key, {"files": read_folder(out), **vars(delivered)})
     store.trim()
     return delivered
 
 
 def written(result: Result, out: Path, *details: str) -> Delivered:
+    from airproof.reports.brief import brief  # a repeated run never loads Matplotlib
+
     write(result, out)
     return Delivered([*brief(result), *details], bool(result.failures))

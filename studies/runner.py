@@ -19,10 +19,10 @@ from airproof.validation.provenance import record_provenance
 from airproof.validation.result import About, Departure, Result, TargetResult
 
 
-def run_study(plan: Plan, *, table: Table | None = None, store: Store | None = None) -> Result:
+def run_study(plan: Plan, *, store: Store | None = None) -> Result:
     """With a `store`, finished fits are reused and new ones kept."""
     findings = audit(plan.study.audit, plan.study.claims, study=plan.study.name)  # first, since a rule may be mistyped
-    study, table = plan.study, table or load_data(plan)
+    study, table = plan.study, load_data(plan)
     targets = [target for target in study.targets if target in table.frame]
     found = [_run_target(plan, table, target, store, first=target == targets[0]) for target in targets]
     absent = [(f"the target {name}", "The data has no such column.") for name in study.targets if name not in targets]

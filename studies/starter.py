@@ -13,7 +13,7 @@ from airproof.data.table import SITE, TIME, Table
 from airproof.runtime.errors import InputError, suggest
 from airproof.validation.held_out import check_varies
 from airproof.validation.leaks import scan_features
-from airproof.validation.leaks_result import NEAR_COPY
+from airproof.validation.leaks.result import NEAR_COPY
 from airproof.validation.limits import plain
 
 MOST_CATEGORIES = 50

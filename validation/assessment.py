@@ -11,7 +11,7 @@ from airproof.runtime.errors import NotRunError
 from airproof.validation.calibration import Calibration, calibrate
 from airproof.validation.checks import Measured, run_checks
 from airproof.validation.comparison import compare
-from airproof.validation.held_out import HeldOut
+from airproof.validation.held_out import HeldOut, why_no_series
 from airproof.validation.result import Headline, TargetResult
 from airproof.validation.scores import FEWEST_SITES_A_YEAR, pooled, score_table
 from airproof.validation.site_years import FEWEST_VALUES_A_SITE_YEAR
@@ -72,13 +72,14 @@ def _calibrations(held_out: HeldOut, seed: int) -> tuple[list[Calibration], list
 
 def _scores_not_run(held_out: HeldOut, scores: pd.DataFrame) -> Iterator[NotRun]:
     if TIME not in held_out.rows:
-        what = "temporal R², spatial R², scores by year and season, and the persistence baseline"
-        yield what, "No time column was named."
+        yield "spatial R² and scores by year and season", why_no_series(held_out.rows)
+    if no_series := why_no_series(held_out.rows):
+        yield "temporal R² and the persistence baseline", no_series
     if SITE not in held_out.rows:
         yield "spatial R² and scores by site", "No site column was named."
     enough = f"{FEWEST_VALUES_A_SITE_YEAR} held-out values"
     scored = set(scores["metric"])
-    if TIME in held_out.rows and "temporal_r2" not in scored:
+    if not no_series and "temporal_r2" not in scored:
         yield "temporal R²", f"No site has {enough} in one year."
     if {SITE, TIME} <= set(held_out.rows) and "spatial_r2" not in scored:
         yield "spatial R²", f"No year has {FEWEST_SITES_A_YEAR} sites with {enough} each."

@@ -13,7 +13,7 @@ from airproof.validation.assessment import assess
 from airproof.validation.baselines import LABELS, PERSISTENCE, SITE_MEAN, last_earlier
 from airproof.validation.checks import Measured
 from airproof.validation.extent import Extent, Overview
-from airproof.validation.held_out import FOLD, GIVEN, OBSERVED, HeldOut, check_varies
+from airproof.validation.held_out import FOLD, GIVEN, OBSERVED, HeldOut, check_varies, why_no_series
 from airproof.validation.provenance import record_provenance
 from airproof.validation.result import About, Result, SchemeText
 
@@ -111,7 +111,7 @@ def given_predictions(table: Table, observed: str, models: Sequence[str], *, bas
 def _baselines(frame: pd.DataFrame, observed: str, kept: pd.Series) -> dict[str, pd.Series]:
     """With no training rows to go by, the site mean is that of the scored rows: it has hindsight."""
     values, baselines = frame[observed].astype(float), {}
-    if TIME in frame and (earlier := last_earlier(frame, values))[kept].count() >= FEWEST_ROWS:
+    if not why_no_series(frame) and (earlier := last_earlier(frame, values))[kept].count() >= FEWEST_ROWS:
         baselines[PERSISTENCE] = earlier
     if SITE in frame:
         baselines[SITE_MEAN] = values.where(kept).groupby(frame[SITE], observed=True).transform("mean")

@@ -71,6 +71,14 @@ class HeldOut:
         return pd.concat([self.long(model) for model in self.predicted], ignore_index=True)
 
 
+def why_no_series(rows: pd.DataFrame) -> str:
+    """Empty if each site's rows can be read as one series in time."""
+    if TIME not in rows:
+        return "No time column was named."
+    mixed = SITE not in rows and not rows[TIME].is_unique
+    return "Several rows share a time, and no site column was named." if mixed else ""
+
+
 def check_varies(observed: pd.Series, name: str) -> None:
     if not observed.notna().any():
         raise InputError(f"The column {name!r} has no values. Choose the column that holds the measurements.")

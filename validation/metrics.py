@@ -102,7 +102,7 @@ def coe(sums: Sums) -> Floats:
 def ioa(sums: Sums) -> Floats:
     """Willmott's refined index of agreement: with q = sum |P - O| / (2 sum |O - mean O|), 1 - q or else 1/q - 1."""
     q = sums.absolute_error / (2 * sums.deviation)
-    return np.where(q <= 1, 1 - q, 1 / q - 1)
+    return np.asarray(np.where(q <= 1, 1 - q, 1 / q - 1))
 
 
 def fac2(sums: Sums) -> Floats:

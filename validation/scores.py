@@ -8,11 +8,11 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from airproof.data.table import SITE, TIME
+from airproof.data.table import SITE
 from airproof.models.features.fold import Rows
 from airproof.runtime.parallel import run_here
 from airproof.validation.bootstrap import Floats, estimate, time_blocks
-from airproof.validation.held_out import HeldOut
+from airproof.validation.held_out import HeldOut, why_no_series
 from airproof.validation.metrics import POOLED, SPATIAL, TEMPORAL, Metric, Sums, block_sums, evaluate
 from airproof.validation.site_years import SiteYears, split_by_site_year
 from airproof.validation.subsets import ALL, groups, subsets
@@ -54,7 +54,7 @@ def _of_model(held_out: HeldOut, named_rows: Sequence[tuple[str, Rows | slice]],
     scores: list[Score] = []
     for subset, rows in named_rows:
         scores += _scored(model, subset, POOLED, _time_block_sums(observed[rows], predicted[rows], moments[rows]), seed)
-    if TIME in held_out.rows:
+    if not why_no_series(held_out.rows):
         with _ONE_AT_A_TIME:
             site_years = split_by_site_year(held_out, predicted)
             scores += _temporal(model, site_years, seed)

@@ -6,8 +6,8 @@ from dataclasses import replace
 from airproof.reports.document import Block, Bullets, Heading, Paragraph, Section, Table
 from airproof.reports.view import View
 from airproof.reports.wording import counted, listed
-from airproof.validation import leaks_result as kinds
-from airproof.validation.leaks_result import Leak, Leaks
+from airproof.validation.leaks import result as kinds
+from airproof.validation.leaks.result import Leak, Leaks
 
 Results = Mapping[tuple[str, str], Leaks]  # by target and protocol
 NAMED, TABLE_ROWS = 3, 12

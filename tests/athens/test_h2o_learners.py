@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from sklearn.base import clone
 from sklearn.metrics import r2_score
@@ -110,3 +111,14 @@ def test_a_named_cluster_is_used_and_no_other_is_started(monkeypatch, tmp_path):
     assert (model.coef_[0], model.intercept_) == pytest.approx((2, 1))
     h2o_cluster.stop()
     assert ours.request("GET", "3/Cloud").ok
+
+
+def test_a_dead_java_is_named_and_the_next_fit_gives_the_same_numbers():
+    X, y = planted(200, 4)[:2]
+    before, client = H2OTrees("gbm", {"ntrees": 3}).fit(X, y).predict(X), connect(Cluster())
+    (ours,) = h2o_cluster._ours.values()
+    psutil.Process(ours.watchdog.pid).children()[0].kill()
+    ours.watchdog.wait()
+    with pytest.raises(H2OError, match="does not answer"):
+        client.request("GET", "3/Cloud")
+    np.testing.assert_array_equal(H2OTrees("gbm", {"ntrees": 3}).fit(X, y).predict(X), before)

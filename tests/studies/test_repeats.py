@@ -1,6 +1,6 @@
 import pytest
 
-from airproof.studies import delivery, repeats
+from airproof.studies import delivery, load_study, repeats
 
 
 @pytest.fixture
@@ -33,12 +33,8 @@ def test_an_unchanged_run_gives_the_same_folder_without_computing(run, study, tm
 
 
 def test_data_settings_and_software_each_change_the_key(study, tmp_path, monkeypatch):
-    from airproof.studies import load_study
-    from airproof.studies.data_sets import load_data
-
     def key(path):
-        plan = load_study(path)
-        return repeats.run_key(plan, load_data(plan))
+        return repeats.run_key(load_study(path))
 
     keys = [key(study()), key(study("folds = 3", "folds = 4"))]
     assert key(study()) == keys[0]

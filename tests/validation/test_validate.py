@@ -12,7 +12,7 @@ from xgboost import XGBRegressor
 
 from airproof.models.features import Custom
 from airproof.runtime.errors import AirproofError, InputError
-from airproof.validation import validate
+from airproof.validation import score, validate
 
 KEYS = {"target": "pm10", "time": "date", "site": "station"}
 
@@ -45,6 +45,15 @@ def test_a_planted_model_gets_its_true_score_and_nothing_is_changed(network):
     assert set(result.predictions["model"]) == {"Ridge", "persistence", "site_mean"}
     assert not result.failures
     assert "forward" in result._repr_html_()
+
+
+def test_unnamed_sites_are_never_read_as_one_series(network):
+    result = score(network.assign(mine=30 - 2 * network["wind"]), observed="pm10", predicted="mine", time="date")
+    assert set(result.scores["model"]) == {"mine"}
+    assert "temporal_r2" not in set(result.scores["metric"])
+    reasons = result.not_run.set_index("what")["reason"]
+    assert "share a time" in reasons["temporal R² and the persistence baseline"]
+    assert "share a time" in reasons["autocorrelation in time"]
 
 
 def test_text_and_gaps_reach_every_kind_of_estimator(network):

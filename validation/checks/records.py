@@ -12,7 +12,7 @@ from airproof.data.aggregate import COVERAGE, DAY, HOUR, daily_means
 from airproof.data.table import SITE, TIME
 from airproof.runtime.errors import NotRunError
 from airproof.validation.bootstrap import Floats
-from airproof.validation.held_out import HeldOut
+from airproof.validation.held_out import HeldOut, why_no_series
 
 LONGEST_SAMPLING_STEP = 6 * DAY  # filters are exposed for one day in three or six; longer steps are longer means
 WINDOW_HOURS = 8
@@ -28,6 +28,7 @@ class Records:
     stamps: Times | None
     observed: Floats
     predicted: dict[str, Floats]  # without the baselines
+    no_series: str = ""  # why the rows are no records in time
 
     @classmethod
     def of(cls, held_out: HeldOut) -> "Records":
@@ -39,12 +40,12 @@ class Records:
             order = np.lexsort((stamps, site))
             stamps = stamps[order]
         predicted = {model: held_out.predicted[model].to_numpy(float)[order] for model in held_out.models}
-        return cls(pd.Index(list(names)), site[order], stamps, held_out.observed[order], predicted)
+        return cls(pd.Index(list(names)), site[order], stamps, held_out.observed[order], predicted, why_no_series(rows))
 
     @property
     def times(self) -> Times:
-        if self.stamps is None:
-            raise NotRunError("No time column was named.")
+        if self.stamps is None or self.no_series:
+            raise NotRunError(self.no_series)
         return self.stamps
 
     @cached_property

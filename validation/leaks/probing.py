@@ -14,8 +14,8 @@ from airproof.models.features.pipeline import check_target
 from airproof.models.features.rows import standard
 from airproof.models.features.timeline import Numbers
 from airproof.runtime.errors import NotRunError
-from airproof.validation.leaks_experiment import Experiment
-from airproof.validation.leaks_result import HELD_OUT, HELD_OUT_SITE, OTHER_SITE, Leaks
+from airproof.validation.leaks.experiment import Experiment
+from airproof.validation.leaks.result import HELD_OUT, HELD_OUT_SITE, OTHER_SITE, Leaks
 
 FUNCTION_ROUNDS = 3
 

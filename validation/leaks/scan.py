@@ -12,8 +12,8 @@ from airproof.models.features.pipeline import check_target
 from airproof.models.features.rows import check_columns, standard
 from airproof.models.features.timeline import Numbers, Timeline
 from airproof.runtime.errors import NotRunError
-from airproof.validation.leaks_result import COPY, NEAR_COPY, TRANSFORM, Leak, Leaks
-from airproof.validation.leaks_windows import (
+from airproof.validation.leaks.result import COPY, NEAR_COPY, TRANSFORM, Leak, Leaks
+from airproof.validation.leaks.windows import (
     MIN_ROWS,
     REACH,
     Candidate,

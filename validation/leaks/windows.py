@@ -9,7 +9,7 @@ import pandas as pd
 from airproof.data.table import TIME
 from airproof.models.features.fold import Rows
 from airproof.models.features.timeline import Numbers, Timeline, row_medians
-from airproof.validation.leaks_result import LATER, WINDOW
+from airproof.validation.leaks.result import LATER, WINDOW
 
 REACH = 365
 WIDTHS = (*range(2, 32), 36, 45, 48, 49, 60, 72, 90, 96, 120, 168, 169, 180, 336, 365)

@@ -9,7 +9,7 @@ from airproof.data.table import SITE, TIME
 from airproof.models.features.fold import Rows
 from airproof.models.features.timeline import Mask, Numbers
 from airproof.runtime.errors import NotRunError
-from airproof.validation.leaks_result import LATER, OWN, UNSTEADY, Leak, Leaks
+from airproof.validation.leaks.result import LATER, OWN, UNSTEADY, Leak, Leaks
 
 ROUNDING = 1e-6  # of a feature's spread: running sums carry rounding errors from row to row
 ABOVE_NOISE = 10
