@@ -75,7 +75,7 @@ results = {
     "random": cross_validate(random_folds, each_row),
     "site": cross_validate(k_fold(dealt(rows["site"], 3)), rows["site"]),
     "block": cross_validate(k_fold(dealt(block, 2)), rows["site"]),
-    "forward": cross_validate([(period < k, period == k) for k in (1, 2)], day // 120),
+    "forward": cross_validate([(period < k, period == k) for k in (1, 2)], day // 30),
 }
 
 train, test = (rows[part] for part in random_folds[0])

@@ -37,7 +37,7 @@ def cleaned(end):
     """Filled and filtered, by what the rows before `end` teach."""
     known = measured[:end].interpolate("cubicspline", limit=2, limit_area="inside")
     forest = RandomForestRegressor(4, min_samples_leaf=5, max_samples=1000, n_jobs=-1, random_state=0)
-    imputer = IterativeImputer(forest, max_iter=2, tol=np.inf).set_output(transform="pandas").fit(known)
+    imputer = IterativeImputer(forest, max_iter=2).set_output(transform="pandas").fit(known)
     filled = imputer.transform(pd.concat([known, measured[end:].ffill(limit=2)]))
     low, high = known.quantile(0.25), known.quantile(0.75)
     reach = (high - low) * np.where(known.skew() > 1, 3, 1.5)
@@ -197,7 +197,9 @@ for calibrated, pair in ((False, series.reset_index()), (True, anomalies.reset_i
         best = 2 + int(np.argmax([one["Observations"].corr(one["Predictions"]) for one in forecasts]))
         sensitivity = [skill(pair, cause, effect, dimension) for dimension in range(2, 7)]
         null = Parallel(-1)(delayed(skill)(pair, cause, effect, best, seed, calibrated) for seed in range(1000))
-    convergence = pyEDM.CCM(pair, TARGET, "wind_speed", [25, 100, 450, 2000, len(pair) - 10], sample=10, E=best)
+    convergence = pyEDM.CCM(
+        pair, TARGET, "wind_speed", [25, 100, 450, 2000, len(pair) - 10], sample=10, E=best, parallel=False
+    )
 
 MODELS = [*(one.__name__ for one in LEARNERS), "cnn_lstm", "distilled"]
 calibrate(results["published", "test"], MODELS, TARGET)
