@@ -29,11 +29,21 @@ def checks_sections(view: View) -> list[Section]:
     main: list[Block] = [
         Paragraph(lead, lead=True),
         *([Bullets(others)] if others else []),
+        *_filled_values(view),
         pooled_table(view, view.leading, tuple(OPENAIR), intervals=False, what="openair's statistics"),
         Paragraph(DEFINITIONS),
     ]
     detail = [*_agreement(view), *_fairmode(view), *_exceedances(view), *_correlograms(view)]
     return [Section("Air-quality checks", main), Section("Air-quality checks in detail", detail, appendix=True)]
+
+
+def _filled_values(view: View) -> list[Block]:
+    filled = int(view.leading.rows["filled"].sum()) if "filled" in view.leading.rows else 0
+    caution = (
+        f"Under this protocol, {filled:,} of the observed values were filled in or replaced. Where a filter removed "
+        "real peaks, these checks miss them."
+    )
+    return [Paragraph(caution)] if filled else []
 
 
 def _leading(view: View, name: str) -> pd.DataFrame:
