@@ -1,10 +1,9 @@
-"""Each public function, on a small and a large invented table: seconds, and the most memory that it adds."""
+"""Each public function, on a small and a large invented table: seconds, and the peak of its Python and NumPy memory."""
 
 import tempfile
-import threading
 import time
+import tracemalloc
 
-import psutil
 from measuring import header, row
 from network import network
 from sklearn.ensemble import HistGradientBoostingRegressor
@@ -68,19 +67,15 @@ def calls(sites, days, out):
 
 
 def cost(call):
-    process, done = psutil.Process(), threading.Event()
-    memory = [process.memory_info().rss]
-
-    def watch():
-        while not done.wait(0.01):
-            memory.append(process.memory_info().rss)
-
-    threading.Thread(target=watch, daemon=True).start()
+    """Tracing slows a call, so it has a run of its own."""
     start = time.perf_counter()
     call()
     seconds = time.perf_counter() - start
-    done.set()
-    return f"{seconds:.2f} s, {(max(memory) - memory[0]) / 1e6:.0f} MB"
+    tracemalloc.start()
+    call()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return f"{seconds:.2f} s, {peak / 1e6:.1f} MB"
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ from torch import nn
 from xgboost import XGBRegressor
 
 TARGET, POLLUTANTS, WEATHER = "pm25", ["pm10", "pm25", "no2", "nox"], ["wind_speed", "wind_direction"]
+SURROGATES = 20  # pyEDM takes over half an hour for 1,000
 rows = pd.read_parquet(DATA)
 measured, time = rows[POLLUTANTS + WEATHER], rows["time"].dt
 angles = {"hour": 2 * np.pi * time.hour / 24, "year": 2 * np.pi * time.day_of_year / 365.25}
@@ -196,7 +197,7 @@ for calibrated, pair in ((False, series.reset_index()), (True, anomalies.reset_i
         forecasts = [pyEDM.Simplex(pair, effect, effect, every, every, E=dimension) for dimension in range(2, 9)]
         best = 2 + int(np.argmax([one["Observations"].corr(one["Predictions"]) for one in forecasts]))
         sensitivity = [skill(pair, cause, effect, dimension) for dimension in range(2, 7)]
-        null = Parallel(-1)(delayed(skill)(pair, cause, effect, best, seed, calibrated) for seed in range(1000))
+        null = Parallel(-1)(delayed(skill)(pair, cause, effect, best, seed, calibrated) for seed in range(SURROGATES))
     convergence = pyEDM.CCM(
         pair, TARGET, "wind_speed", [25, 100, 450, 2000, len(pair) - 10], sample=10, E=best, parallel=False
     )

@@ -20,7 +20,10 @@ KEY = ["target", "protocol", "scheme", "model"]
 SCALED = {
     "lithuania": {"models.forest.trees = 40": "models.forest.trees = 100", "rounds = 120": "rounds = 200"},
     "athens": {},
-    "istanbul": {f'{key} = ["pm10", "pm25", "no2", "nox"]': f'{key} = ["pm25"]' for key in ("targets", "effects")},
+    "istanbul": {
+        'targets = ["pm10", "pm25", "no2", "nox"]': 'targets = ["pm25"]',
+        'effects = ["pm10", "pm25", "no2", "nox"]': 'effects = ["pm25"]\nsurrogates = 20',
+    },
 }
 
 

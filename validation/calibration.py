@@ -65,7 +65,7 @@ class Calibration:
 
 def calibrate(held_out: HeldOut, model: str, *, seed: int = 0) -> Calibration:
     predicted = held_out.predicted[model].to_numpy(float)
-    known = ~np.isnan(predicted)
+    known = ~missing if (missing := np.isnan(predicted)).any() else slice(None)  # a slice copies nothing
     observed, predicted, moments = held_out.observed[known], predicted[known], held_out.moments[known]
     splines = fit_spline(observed, predicted, moments, seed), fit_spline(predicted, observed, moments, seed)
     return Calibration(held_out.key, model, dict(zip(DIRECTIONS, splines, strict=True)))

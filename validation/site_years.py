@@ -25,12 +25,17 @@ class SiteYears:
 def split_by_site_year(held_out: HeldOut, predicted: Floats) -> SiteYears:
     rows = held_out.rows
     year, years = pd.factorize(rows[TIME].dt.year, sort=True)
-    site = pd.factorize(rows[SITE], sort=True)[0] if SITE in rows else np.zeros(len(rows), np.intp)
-    cell, cells = site * len(years) + year, (site.max() + 1) * len(years)
+    year = year.astype(np.int16)
+    cell = pd.factorize(rows[SITE], sort=True)[0] if SITE in rows else np.zeros(len(rows), np.intp)
+    cells = (cell.max() + 1) * len(years)
+    cell *= len(years)
+    cell += year
     counts = np.bincount(cell[~np.isnan(predicted)], minlength=cells)
     enough = counts >= FEWEST_VALUES_A_SITE_YEAR
     used = enough[cell] & ~np.isnan(predicted)
+    used = slice(None) if used.all() else used  # a slice copies nothing
     series, cell = np.stack([held_out.observed[used], predicted[used]]), cell[used]
     means = np.stack([np.bincount(cell, one, cells) for one in series]) / np.where(enough, counts, np.nan)
-    series -= means[:, cell]
+    for one, own_means in zip(series, means, strict=True):
+        one -= own_means[cell]
     return SiteYears(list(years), means.reshape(2, -1, len(years)), series, year[used], held_out.moments[used])

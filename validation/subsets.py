@@ -32,6 +32,7 @@ def subsets(held_out: HeldOut, bands: Sequence[float]) -> Iterator[tuple[str, Ro
 
 def groups(kind: str, codes: Rows, names: Sequence[object]) -> Iterator[tuple[str, Rows]]:
     order = np.argsort(codes.astype(np.min_scalar_type(len(names))), kind="stable")
+    order = order.astype(np.int32)  # all subsets' positions are held at once
     ends = np.cumsum(np.bincount(codes, minlength=len(names)))
     for name, positions in zip(names, np.split(order, ends[:-1]), strict=True):
         if len(positions):
