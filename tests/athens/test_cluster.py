@@ -19,7 +19,8 @@ from airproof.runtime.h2o_cluster import Cluster, LocalCluster, connect
 needs_h2o = pytest.mark.skipif(h2o_cluster.find_spec("h2o") is None, reason="needs the h2o extra")
 posix = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 USER = """
-import sys
+import signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell has it ignored
 from pathlib import Path
 from airproof.runtime import h2o_cluster
 if len(sys.argv) > 1:
@@ -138,5 +139,5 @@ def test_a_java_that_fails_is_quoted(monkeypatch, tmp_path):
 
 def test_without_the_extra_the_message_names_it_and_the_other_stack(monkeypatch):
     monkeypatch.setattr(h2o_cluster, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"airproof\[h2o\].*scikit-learn"):
+    with pytest.raises(InputError, match=r"`h2o` extra.*scikit-learn"):
         connect(Cluster(memory_mb=300))

@@ -33,10 +33,12 @@ schemes.random.folds = 4
 WITH_OWN_STORE = """
 import pathlib, signal, sys
 from airproof.cli import main
+from airproof.r_scripts import call
 from airproof.runtime.store import Store
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell has it ignored
 Store.default = lambda: Store(pathlib.Path(sys.argv[1]), 10**9)
+call("gam", "versions")  # so that there is a process to leave behind
 sys.exit(main(sys.argv[2:]))
 """
 
