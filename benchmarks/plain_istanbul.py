@@ -199,7 +199,7 @@ for calibrated, pair in ((False, series.reset_index()), (True, anomalies.reset_i
         sensitivity = [skill(pair, cause, effect, dimension) for dimension in range(2, 7)]
         null = Parallel(-1)(delayed(skill)(pair, cause, effect, best, seed, calibrated) for seed in range(SURROGATES))
     convergence = pyEDM.CCM(
-        pair, TARGET, "wind_speed", [25, 100, 450, 2000, len(pair) - 10], sample=10, E=best, parallel=False
+        pair, TARGET, "wind_speed", [25, 100, 450, 2000, len(pair) - 10], sample=10, E=best, mpMethod="fork"
     )
 
 MODELS = [*(one.__name__ for one in LEARNERS), "cnn_lstm", "distilled"]
