@@ -198,8 +198,9 @@ for calibrated, pair in ((False, series.reset_index()), (True, anomalies.reset_i
         best = 2 + int(np.argmax([one["Observations"].corr(one["Predictions"]) for one in forecasts]))
         sensitivity = [skill(pair, cause, effect, dimension) for dimension in range(2, 7)]
         null = Parallel(-1)(delayed(skill)(pair, cause, effect, best, seed, calibrated) for seed in range(SURROGATES))
+    # Its worker processes would each run this script again.
     convergence = pyEDM.CCM(
-        pair, TARGET, "wind_speed", [25, 100, 450, 2000, len(pair) - 10], sample=10, E=best, mpMethod="fork"
+        pair, TARGET, "wind_speed", [25, 100, 450, 2000, len(pair) - 10], sample=10, E=best, parallel=False
     )
 
 MODELS = [*(one.__name__ for one in LEARNERS), "cnn_lstm", "distilled"]
