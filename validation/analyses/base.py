@@ -54,7 +54,3 @@ class Analysis(Settings):
     def analyse(self, context: Context, validations: Sequence[CrossValidation]) -> Tabular:
         """`validations` answer `requests`, in order."""
         raise NotImplementedError
-
-    def fingerprint(self) -> str:
-        """All that decides its result, beside the study's data. One that reads a file adds the file's digest."""
-        return self.model_dump_json()
