@@ -22,6 +22,8 @@ def causal(
     site: str | None = None,
     surrogates: int | None = None,
     seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
     reading: ReadingFlags = NO_FLAGS,
 ) -> int:
     """Test causes against effects by convergent cross mapping, in both directions.
@@ -44,19 +46,26 @@ def causal(
         By default 1,000, or as many more as the number of pairs needs.
     seed
         Seeds the shuffles, the libraries and the breaking of ties.
+    jobs
+        How many cores to use. All, by default.
+    scheduler
+        The address of a Dask scheduler to do the cross mapping.
     """
     from airproof.data.reading import read
     from airproof.reports.causal import write_causal
     from airproof.reports.document import Bullets
     from airproof.reports.sections.causal import summary
     from airproof.reports.staging import check_folder
+    from airproof.runtime.parallel import workers
     from airproof.validation.causal.analysis import analyse
     from airproof.validation.causal.settings import checked_settings
 
     settings = checked_settings(causes=cause, effects=effect, surrogates=surrogates, seed=seed)
     check_folder(out)
     names = settings.variables
-    result = analyse(read(file, reading.options(site=site, time=time), columns=names, numeric=names).table, settings)
+    with workers(jobs, scheduler):
+        table = read(file, reading.options(site=site, time=time), columns=names, numeric=names).table
+        result = analyse(table, settings)
     report = write_causal(result, out)
     lines = [
         line for block in summary(result) for line in (block.items if isinstance(block, Bullets) else [block.text])

@@ -23,6 +23,7 @@ def score(
     units: str | None = None,
     band: Annotated[list[float] | None, Repeated] = None,
     seed: int = 0,
+    jobs: int | None = None,
     reading: ReadingFlags = NO_FLAGS,
 ) -> None:
     """Score, compare and calibrate predictions that were made elsewhere.
@@ -49,16 +50,20 @@ def score(
         An edge between concentration bands. Repeats.
     seed
         For the resampling.
+    jobs
+        How many cores to use. All, by default.
     """
     from airproof.data.reading import read
     from airproof.reports import write
     from airproof.reports.brief import brief
     from airproof.reports.staging import check_folder
+    from airproof.runtime.parallel import workers
     from airproof.validation.given import score_given
 
     check_folder(out)
     columns = [observed, *predicted]
     options = reading.options(site=site or False, time=(time[0] if len(time) == 1 else time) if time else False)
-    table = read([file], options, columns=columns, numeric=columns).table
-    result = score_given(table, observed, predicted, unit=units, pollutant=pollutant, bands=band, seed=seed)
+    with workers(jobs):
+        table = read([file], options, columns=columns, numeric=columns).table
+        result = score_given(table, observed, predicted, unit=units, pollutant=pollutant, bands=band, seed=seed)
     print(*brief(result), f"Report: {write(result, out)}", sep="\n  ")

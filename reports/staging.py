@@ -4,7 +4,6 @@ last one whole, and a file that airproof did not write is never replaced."""
 import json
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from filelock import FileLock
 from airproof.runtime.cache import cache_folder
 from airproof.runtime.errors import AirproofError, InputError
 from airproof.runtime.fingerprint import digest
+from airproof.runtime.mover import move_files
 
 RESULTS = "results.json"
 FILE_LIST = "airproof_files"  # the key in results.json that names the other files
@@ -29,8 +29,7 @@ def staged(folder: Path) -> Iterator[Path]:
             staging.mkdir(parents=True)
             try:
                 yield staging
-                with ThreadPoolExecutor(1) as beyond_interrupts:
-                    beyond_interrupts.submit(_move_in, staging, folder).result()
+                _move_in(staging, folder)
             finally:
                 shutil.rmtree(staging, ignore_errors=True)
     except OSError as error:
@@ -66,10 +65,9 @@ def _move_in(staging: Path, folder: Path) -> None:
     _refuse_to_replace(folder, names)
     for name in names:
         (folder / name).parent.mkdir(exist_ok=True)
-    for outdated in _our_files(folder).intersection(files_in(folder)).difference(names):
-        (folder / outdated).unlink()
-    for name in sorted(names, key=RESULTS.__ne__):  # the list first, so that whatever follows is known as ours
-        (staging / name).replace(folder / name)
+    outdated = _our_files(folder).intersection(files_in(folder)).difference(names)
+    # The list goes before the files that it names, so that they are known as ours even after a power cut.
+    move_files(staging, folder, [*outdated, *sorted(names, key=RESULTS.__ne__)])
 
 
 def _refuse_to_replace(folder: Path, names: Iterable[str]) -> None:

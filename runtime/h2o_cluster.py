@@ -18,6 +18,7 @@ from pydantic import Field
 from airproof.runtime.errors import InputError
 from airproof.runtime.h2o_client import Client, H2OError
 from airproof.runtime.java import java_program
+from airproof.runtime.parallel import threads_of_the_run
 from airproof.runtime.progress import notice
 from airproof.runtime.settings import Settings
 
@@ -38,6 +39,7 @@ class LocalCluster:
 
     def __init__(self, memory_mb: int) -> None:
         java, jar = _java_and_jar()
+        self.threads = threads_of_the_run()
         self.folder = Path(tempfile.mkdtemp(prefix="airproof-h2o-"))
         self.password = secrets.token_hex(16)
         self.log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by stop)
@@ -105,6 +107,7 @@ class LocalCluster:
             "notify_local": "address",
             "ice_root": "spill",
             "flow_dir": "flows",
+            "nthreads": self.threads,
             "log_level": "WARN",
         }
         pairs = [word for name, value in options.items() for word in (f"-{name}", str(value))]
@@ -145,7 +148,7 @@ def _free_port() -> int:
 
 
 _lock = threading.Lock()
-_ours: dict[int, LocalCluster] = {}
+_ours: dict[tuple[int, int], LocalCluster] = {}  # by memory and threads
 _named: dict[str, Client] = {}
 
 
@@ -157,12 +160,13 @@ def connect(cluster: Cluster | None = None) -> Client:
             if cluster.url not in _named:
                 _named[cluster.url] = Client(cluster.url)
             return _named[cluster.url]
-        ours = _ours.get(cluster.memory_mb)
+        size = cluster.memory_mb, threads_of_the_run()
+        ours = _ours.get(size)
         if ours is None or not ours.running:
             if ours:
                 ours.stop()
             notice("Starting H2O.")
-            ours = _ours[cluster.memory_mb] = LocalCluster(cluster.memory_mb)
+            ours = _ours[size] = LocalCluster(cluster.memory_mb)
         return ours.client
 
 

@@ -3,10 +3,10 @@
 Local jobs are threads. The learners and kernels release Python's lock, and no process can be left behind.
 """
 
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -22,23 +22,30 @@ Outcome = TypeVar("Outcome")
 Cluster = Callable[[], AbstractContextManager[Any]]  # gives a Dask client
 
 
-@dataclass
-class _Allowance(threading.local):
-    cores: int = 0  # 0 until set: all of them
+@dataclass(frozen=True)
+class _Allowance:
+    cores: int = 0  # of this job; 0 is all of the machine's
+    run_cores: int = 0  # of all the run's jobs together
     cluster: Cluster | None = None
 
 
-_allowance = _Allowance()
+_UNLIMITED = _Allowance()
+_allowance = ContextVar("allowance", default=_UNLIMITED)
 
 
 def threads() -> int:
     """How many threads the calling job may use, so that all jobs together never outnumber the cores."""
-    return _allowance.cores or int(joblib.cpu_count())
+    return _allowance.get().cores or int(joblib.cpu_count())
+
+
+def threads_of_the_run() -> int:
+    """For a program that serves all the jobs."""
+    return _allowance.get().run_cores or int(joblib.cpu_count())
 
 
 def on_a_cluster() -> bool:
     """Whether `run_all` would send its jobs to other processes."""
-    return _allowance.cluster is not None
+    return _allowance.get().cluster is not None
 
 
 @contextmanager
@@ -47,10 +54,11 @@ def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[N
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
     with ExitStack() as stack:
-        cluster = _allowance.cluster
+        cluster = _allowance.get().cluster
         if scheduler:
             cluster = partial(nullcontext, stack.enter_context(dask_cluster.connected(scheduler)))
-        stack.enter_context(_allowing(min(jobs, joblib.cpu_count()) if jobs else threads(), cluster))
+        cores = min(jobs, joblib.cpu_count()) if jobs else threads()
+        stack.enter_context(_allowing(_Allowance(cores, cores, cluster)))
         yield
 
 
@@ -59,9 +67,10 @@ def run_all(
 ) -> Iterator[Outcome]:
     """`function` of each of `count` items, in order. Items are drawn only as they are needed."""
     with ExitStack() as stack:
-        if _allowance.cluster:
-            jobs = (partial(_allowed, 1, dask_cluster.from_a_worker, function, item) for item in items)
-            outcomes = dask_cluster.outcomes_of(stack.enter_context(_allowance.cluster()), jobs)
+        if cluster := _allowance.get().cluster:
+            on_a_worker = _Allowance(cores=1, cluster=dask_cluster.from_a_worker)
+            jobs = (partial(_allowed, on_a_worker, function, item) for item in items)
+            outcomes = dask_cluster.outcomes_of(stack.enter_context(cluster()), jobs)
         else:
             outcomes = run_here(function, items, count)
         yield from track(outcomes, description, count) if description else outcomes
@@ -70,22 +79,21 @@ def run_all(
 def run_here(function: Callable[[Item], Outcome], items: Iterable[Item], count: int) -> Iterator[Outcome]:
     """As `run_all`, but always on this machine: for jobs that are quicker to do than to send."""
     at_once = max(1, min(threads(), count))
-    cores = threads() // at_once
+    share = replace(_allowance.get(), cores=threads() // at_once, cluster=None)
     pool = joblib.Parallel(at_once, backend="threading", return_as="generator", pre_dispatch="n_jobs + 1")
-    with threadpool_limits(cores, "blas") if cores < threads() else nullcontext():
-        yield from pool(joblib.delayed(_allowed)(cores, None, function, item) for item in items)
+    with threadpool_limits(share.cores, "blas") if share.cores < threads() else nullcontext():
+        yield from pool(joblib.delayed(_allowed)(share, function, item) for item in items)
 
 
-def _allowed(cores: int, cluster: Cluster | None, function: Callable[[Item], Outcome], item: Item) -> Outcome:
-    with _allowing(cores, cluster):
+def _allowed(allowance: _Allowance, function: Callable[[Item], Outcome], item: Item) -> Outcome:
+    with _allowing(allowance):
         return function(item)
 
 
 @contextmanager
-def _allowing(cores: int, cluster: Cluster | None) -> Iterator[None]:
-    before = _allowance.cores, _allowance.cluster
-    _allowance.cores, _allowance.cluster = cores, cluster
+def _allowing(allowance: _Allowance) -> Iterator[None]:
+    before = _allowance.set(allowance)
     try:
         yield
     finally:
-        _allowance.cores, _allowance.cluster = before
+        _allowance.reset(before)

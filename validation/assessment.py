@@ -1,13 +1,14 @@
 """Every analysis that needs only held-out predictions."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from airproof.data.table import SITE, TIME
 from airproof.runtime.errors import NotRunError
+from airproof.runtime.parallel import threads
 from airproof.validation.calibration import Calibration, calibrate
 from airproof.validation.checks import Measured, run_checks
 from airproof.validation.comparison import compare
@@ -36,6 +37,8 @@ def assess(
     # R works in its own process meanwhile. The matrices are too small for BLAS's threads to pay.
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as beside:
         calibrating = beside.submit(_calibrations, leading, seed)
+        if threads() == 1:
+            wait([calibrating])
         scores = pd.concat([score_table(one, bands=edges, seed=seed) for one in held_out], ignore_index=True)
         comparisons = [compare(one, ranked=_among(ranked, one), seed=seed) for one in held_out]
         calibrations, not_run = calibrating.result()

@@ -1,9 +1,10 @@
 """One job: fit the models on one set of training rows and predict what is held out. It can run anywhere."""
 
 import threading
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -12,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from airproof.models.base import Ensemble, InnerFolds, Learner, Model, Weights
 from airproof.runtime.errors import AirproofError
-from airproof.runtime.parallel import threads
+from airproof.runtime.parallel import on_a_cluster, run_all, threads
 from airproof.runtime.store import Store
 from airproof.validation.bootstrap import Floats
 from airproof.validation.splits import Scheme
@@ -47,7 +48,6 @@ class Job:
     models: Mapping[str, Model]
     keys: Mapping[str, str]  # the models to fit, with their keys in the store
     keep: Collection[str] = ()
-    store: Store | None = None
     fitted: dict[str, Any] = field(default_factory=dict)
 
     def inner_folds(self, count: int) -> InnerFolds:
@@ -61,16 +61,27 @@ class Job:
         return self.fitted[name]
 
 
-def run_job(job: Job) -> dict[str, Fit]:
-    """Each fit is stored as it ends, so a killed run loses at most the fits under way."""
+def run_jobs(jobs: Iterable[Job], count: int, store: Store | None, description: str) -> dict[str, Fit]:
+    """The fits, by key. Each is stored as it ends, so a killed run loses at most those under way."""
+    done: dict[str, Fit] = {}
+    remote = on_a_cluster()  # its workers may not share our disk
+    for fits in run_all(partial(_run_job, None if remote else store), jobs, count, description):
+        done |= fits
+        if store and remote:
+            for key, fit in fits.items():
+                fit.store_in(store, key)
+    return done
+
+
+def _run_job(store: Store | None, job: Job) -> dict[str, Fit]:
     fits = {}
     stacked = {name for model in job.models.values() if _stacks(model) for name in cast(Ensemble, model).members}
     for name, key in job.keys.items():
         model = job.models[name]
         with _failure_named(model, job.where), _turn(model, job), threadpool_limits(threads(), "openmp"):
             fits[key] = _weigh(model, job) if isinstance(model, Ensemble) else _learn(cast(Learner, model), job)
-        if job.store:
-            fits[key].store_in(job.store, key)
+        if store:
+            fits[key].store_in(store, key)
         if name not in stacked:
             job.fitted.pop(name, None)  # a full forest can take gigabytes
     job.fitted.clear()

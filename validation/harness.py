@@ -15,10 +15,9 @@ from airproof.models.base import FittedEnsemble, Model
 from airproof.models.features import PROTOCOLS, Fold, FoldData, Pipeline, Safeguards
 from airproof.runtime.errors import InputError, NotRunError
 from airproof.runtime.fingerprint import digest, software_digest
-from airproof.runtime.parallel import on_a_cluster, run_all
 from airproof.runtime.store import Store
 from airproof.validation.baselines import LABELS, trained_baselines
-from airproof.validation.fitting import Fit, Job, run_job
+from airproof.validation.fitting import Fit, Job, run_jobs
 from airproof.validation.held_out import FOLD, OBSERVED, HeldOut, check_varies
 from airproof.validation.shared_tuning import SharedTuning, Use
 from airproof.validation.splits.base import MEASURED, Scheme
@@ -101,11 +100,7 @@ class Harness:
         largest_first = sorted(shared.values(), key=lambda parts: -len(parts[0][1].train))
         promised: set[str] = set()
         jobs = (self._job(requests, parts, runs, promised) for parts in largest_first)
-        for fits in run_all(run_job, jobs, len(shared), description):
-            self._fits |= fits
-            if self.store and on_a_cluster():  # its workers may not share our disk
-                for key, fit in fits.items():
-                    fit.store_in(self.store, key)
+        self._fits |= run_jobs(jobs, len(shared), self.store, description)
         return [
             self._assemble(request, [runs[position, fold.name] for fold in self.folds(request.scheme)])
             for position, request in enumerate(requests)
@@ -166,8 +161,7 @@ class Harness:
         missing = {name: key for name, key in keys.items() if not self._have(key, promised, name in keep)}
         promised.update(missing.values())
         models = {**self.models, **settled}
-        store = None if on_a_cluster() else self.store
-        return Job(where, scheme, training_rows, X, y, held_out, self.seed, models, missing, keep, store)
+        return Job(where, scheme, training_rows, X, y, held_out, self.seed, models, missing, keep)
 
     def _have(self, key: str, promised: set[str], with_estimator: bool) -> bool:
         if key not in self._fits and self.store and (stored := self.store.get(key)):

@@ -5,7 +5,7 @@ safeguard, a fold takes only settings chosen on rows that it trains on itself: t
 scheme's first training rows, or else its own.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, cast
 
@@ -15,8 +15,7 @@ from airproof.models.base import Model
 from airproof.models.features import PROTOCOLS, Fold, Safeguards
 from airproof.models.tuning import Tunable
 from airproof.runtime.fingerprint import digest
-from airproof.runtime.parallel import run_all
-from airproof.validation.fitting import Job, run_job
+from airproof.validation.fitting import Fit, Job, run_jobs
 from airproof.validation.splits import ByDate, Scheme
 
 if TYPE_CHECKING:
@@ -49,9 +48,11 @@ class SharedTuning:
         searches = dict.fromkeys(self._search(*use) for use in uses if use[0] in self.models)
         wanted = sorted((one for one in searches if one not in self._chosen), key=lambda one: -len(one.fold.train))
         if wanted:
-            description = f"Tuning {self.harness.pipeline.target}"
-            found = list(run_all(_choose, self._jobs(wanted), len(wanted), description))
-            self._chosen |= dict(zip(wanted, found, strict=True))
+            keys: dict[Search, str] = {}
+            fits: dict[str, Fit] = {}
+            jobs = (self._job(search, keys, fits) for search in wanted)
+            fits |= run_jobs(jobs, len(wanted), self.harness.store, f"Tuning {self.harness.pipeline.target}")
+            self._chosen |= {search: dict(fits[key].chosen or {}) for search, key in keys.items()}
 
     def settled(self, models: Mapping[str, Model], uses: Iterable[Use]) -> dict[str, Tunable]:
         """Those of `models` that share their tuning, with the settings for these prepared fits."""
@@ -72,21 +73,21 @@ class SharedTuning:
             self._folds[key] = self.harness.folds(scheme)[0]
         return self._folds[key]
 
-    def _jobs(self, searches: list[Search]) -> Iterator[Job]:
+    def _job(self, search: Search, keys: dict[Search, str], fits: dict[str, Fit]) -> Job:
+        """Notes the search's key. A stored search goes straight into `fits`, and its job has nothing to do."""
         harness = self.harness
-        for search in searches:
-            data = harness.pipeline.build(search.fold, PROTOCOLS[search.protocol])
-            X, y, rows = data.X_train, data.y_train, harness.places.iloc[data.y_train.index]
-            key = digest(X, y, rows, search.scheme.inner(2), harness.seed, harness.fingerprints[search.model])
-            keys, where = {search.model: key}, f"its tuning under the {search.protocol} protocol"
-            yield Job(where, search.scheme, rows, X, y, [], harness.seed, self.models, keys, store=harness.store)
+        data = harness.pipeline.build(search.fold, PROTOCOLS[search.protocol])
+        X, y, rows = data.X_train, data.y_train, harness.places.iloc[data.y_train.index]
+        key = keys[search] = digest(
+            X, y, rows, search.scheme.inner(2), harness.seed, harness.fingerprints[search.model]
+        )
+        if stored := harness.store and harness.store.get(key):
+            fits[key] = stored
+        where = f"its tuning under the {search.protocol} protocol"
+        return Job(
+            where, search.scheme, rows, X, y, [], harness.seed, self.models, {} if stored else {search.model: key}
+        )
 
 
 def _guards_training(safeguards: Safeguards) -> bool:
     return safeguards.past_targets or safeguards.past_predictors or safeguards.training_rows
-
-
-def _choose(job: Job) -> Chosen:
-    (key,) = job.keys.values()
-    fit = (job.store and job.store.get(key)) or run_job(job)[key]
-    return dict(fit.chosen or {})

@@ -26,11 +26,15 @@ def cross_map(
     causes: str | Sequence[str],
     effects: str | Sequence[str],
     site: str | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
     **options: Any,
 ) -> "CausalResult":
     """Test every cause against every effect, in both directions. `options` are those of `CausalSettings`."""
     from airproof.data.reading import from_frame
+    from airproof.runtime.parallel import workers
     from airproof.validation.causal.analysis import analyse
 
     settings = checked_settings(causes=causes, effects=effects, **options)
-    return analyse(from_frame(frame, site=site, time=time, numeric=settings.variables), settings)
+    with workers(jobs, scheduler):
+        return analyse(from_frame(frame, site=site, time=time, numeric=settings.variables), settings)

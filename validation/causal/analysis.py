@@ -27,7 +27,7 @@ def analyse(table: Table, settings: CausalSettings) -> CausalResult:
     methods = _methods(grid, screened, settings, len(wanted))
     evidence = _gather(methods, settings, wanted)
     left_out = screened.left_out + [link for part in evidence for link in part.left_out]
-    if not any(part.rows["links"] for part in evidence if part.method is methods[0]):
+    if not any(part.rows["links"] for part in evidence if isinstance(part.method, Calibrated)):
         raise NotRunError(
             f"No pair can be cross-mapped. {' '.join(map(str, left_out[:3]))} Give other or longer series."
         )
