@@ -34,10 +34,9 @@ def write_result(result: Result, folder: Path) -> Path:
 
 
 def _write_predictions(result: Result, path: Path) -> None:
-    """A model at a time, so that the long table never has to fit in memory."""
     texts = [(name, pa.string()) for name in ("target", "model", "protocol", "scheme", "fold", "site")]
     schema = pa.schema([*texts, ("time", pa.timestamp("us")), ("observed", pa.float64()), ("predicted", pa.float64())])
     with pq.ParquetWriter(path, schema, use_dictionary=[name for name, _ in texts]) as writer:
         for panel in (panel for found in result.targets for panel in found.held_out):
-            for model in panel.predicted:
-                writer.write_table(pa.Table.from_pandas(panel.long(model), schema, preserve_index=False))
+            for part in panel.long_parts():
+                writer.write_table(pa.Table.from_pandas(part, schema, preserve_index=False))

@@ -1,6 +1,6 @@
 """Held-out predictions: all that scores, tests, calibration and plots read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from airproof.runtime.errors import InputError
 
 FOLD, OBSERVED = "fold", "observed"
 GIVEN = "given"  # the protocol and the scheme of predictions that were made elsewhere
+ROWS_IN_A_PART = 500_000
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,15 @@ class HeldOut:
             return np.arange(len(self.rows))
         return np.asarray(pd.factorize(self.rows[TIME], sort=True)[0])
 
-    def long(self, model: str) -> pd.DataFrame:
-        """One model's part of the prediction table."""
-        predicted = self.predicted[model].dropna()
-        rows = self.rows.loc[predicted.index] if len(predicted) < len(self.rows) else self.rows
+    def long_parts(self) -> Iterator[pd.DataFrame]:
+        """The prediction table, in parts small enough that it never has to fit in memory."""
+        for model in self.predicted:
+            for start in range(0, len(self.rows), ROWS_IN_A_PART):
+                yield self._long(model, slice(start, start + ROWS_IN_A_PART))
+
+    def _long(self, model: str, part: slice) -> pd.DataFrame:
+        predicted = self.predicted[model].iloc[part]
+        rows, predicted = self.rows.iloc[part][predicted.notna()], predicted.dropna()
         columns = {
             "target": self.target,
             "model": model,
@@ -68,7 +74,7 @@ class HeldOut:
         return pd.DataFrame(columns).reset_index(drop=True)
 
     def to_frame(self) -> pd.DataFrame:
-        return pd.concat([self.long(model) for model in self.predicted], ignore_index=True)
+        return pd.concat(self.long_parts(), ignore_index=True)
 
 
 def why_no_series(rows: pd.DataFrame) -> str:
