@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
-from plain_analyses import DATA, assess, calibrate, finish, scores
+from analyses import DATA, assess, calibrate, finish, scores
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.metrics.pairwise import haversine_distances
 from xgboost import XGBRegressor

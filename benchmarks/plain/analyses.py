@@ -1,4 +1,4 @@
-"""What the three plain scripts share: scores, tests, calibration and figures, straight from the usual libraries.
+"""What the plain scripts share: scores, tests, calibration and figures, straight from the usual libraries.
 
 Each script is run as `python SCRIPT DATA.parquet OUT`, and imports nothing of airproof.
 """
@@ -6,6 +6,7 @@ Each script is run as `python SCRIPT DATA.parquet OUT`, and imports nothing of a
 import os
 import subprocess
 import sys
+import time
 from itertools import combinations
 from pathlib import Path
 
@@ -27,6 +28,14 @@ for (model in setdiff(names(rows), "observed")) {
   }
 }
 """
+_laps = [time.perf_counter()]
+
+
+def lap(name):
+    """Notes the seconds since the last lap."""
+    _laps.append(time.perf_counter())
+    with (OUT / "laps.csv").open("a") as laps:
+        print(name, _laps[-1] - _laps[-2], sep=",", file=laps)
 
 
 def scores(rows, model):
