@@ -33,7 +33,6 @@ class SequenceNetwork(Learner):
     _ticks: pd.Series | None = None
 
     title = "CNN–BiLSTM–attention"
-    concurrent = False  # PyTorch has one random state for the process
 
     @model_validator(mode="after")
     def _layers_fit(self) -> Self:

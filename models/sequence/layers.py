@@ -4,21 +4,23 @@ import torch
 from torch import Tensor, nn
 
 from airproof.models.sequence import SequenceNetwork
+from airproof.models.sequence.randomness import Dropout
 
 
 class Layers(nn.Module):
-    def __init__(self, inputs: int, settings: SequenceNetwork) -> None:
+    def __init__(self, inputs: int, settings: SequenceNetwork, random: torch.Generator) -> None:
         super().__init__()
         channels, width = settings.filters * len(settings.kernels), 2 * settings.hidden
+        dropout = Dropout(settings.dropout, random)
         self.convolutions = nn.ModuleList(
             nn.Conv1d(inputs, settings.filters, size, padding=size // 2) for size in settings.kernels
         )
         # GELU is smooth, so integrated gradients need few points.
-        self.after_convolutions = nn.Sequential(nn.GELU(), nn.LayerNorm(channels), nn.Dropout(settings.dropout))
+        self.after_convolutions = nn.Sequential(nn.GELU(), nn.LayerNorm(channels), dropout)
         self.lstm = nn.LSTM(channels, settings.hidden, batch_first=True, bidirectional=True)
-        self.after_lstm = nn.Sequential(nn.LayerNorm(width), nn.Dropout(settings.dropout))
+        self.after_lstm = nn.Sequential(nn.LayerNorm(width), dropout)
         self.attention = nn.MultiheadAttention(width, settings.heads, batch_first=True)
-        self.output = nn.Sequential(nn.LayerNorm(width), nn.Dropout(settings.dropout), nn.Linear(width, 1))
+        self.output = nn.Sequential(nn.LayerNorm(width), dropout, nn.Linear(width, 1))
 
     def forward(self, windows: Tensor) -> Tensor:
         """Rows x steps x inputs, to one number for each row."""

@@ -17,6 +17,7 @@ from airproof.models.encoding import Encode
 from airproof.models.grid_search import Array
 from airproof.models.sequence import SequenceNetwork
 from airproof.models.sequence.layers import Layers
+from airproof.models.sequence.randomness import WeightsFrom
 from airproof.models.sequence.windows import windows
 from airproof.runtime.errors import InputError
 
@@ -38,9 +39,10 @@ class SequenceRegressor:
         self.centre_, self.spread_ = float(np.mean(y)), float(np.std(y)) or 1.0
         rows, positions = self._encoded(X)
         target = torch.tensor((np.asarray(y) - self.centre_) / self.spread_, dtype=torch.float32)
-        with _one_thread(), torch.random.fork_rng([]):
-            torch.manual_seed(self.seed)
-            self.layers_ = Layers(rows.shape[1], self.settings)
+        self.random_ = torch.Generator().manual_seed(self.seed)
+        with WeightsFrom(self.random_):
+            self.layers_ = Layers(rows.shape[1], self.settings, self.random_)
+        with _one_thread():
             self._train(rows, positions, target, *map(torch.tensor, folds[-1]))
         return self
 
@@ -88,7 +90,7 @@ class SequenceRegressor:
         self.losses_: list[float] = []
         for epoch in range(settings.epochs):
             self.layers_.train()
-            for batch in torch.split(train[torch.randperm(len(train))], settings.batch):
+            for batch in torch.split(train[torch.randperm(len(train), generator=self.random_)], settings.batch):
                 optimiser.zero_grad()
                 torch.autograd.backward(loss(self.layers_(rows[positions[batch]]), target[batch]))
                 optimiser.step()

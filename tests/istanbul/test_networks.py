@@ -1,3 +1,6 @@
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -64,6 +67,26 @@ def test_training_stops_early_and_repeats_exactly():
     first, second = (fitted(SequenceNetwork(**SMALL, epochs=50, patience=2), noise) for _ in range(2))
     assert len(first.losses_) == first.best_params_["epochs"] + 2 < 50
     assert np.array_equal(first.predict(X[500:]), second.predict(X[500:]))
+
+
+def test_networks_that_train_at_once_match_a_lone_one_and_leave_pytorchs_random_state_alone():
+    torch = pytest.importorskip("torch")
+    model, before = SequenceNetwork(**SMALL | {"dropout": 0.3}, epochs=3), torch.get_rng_state()
+    alone = fitted(model).predict(X[500:])
+    with ThreadPoolExecutor(2) as pool:
+        for one in pool.map(fitted, [model, model]):
+            assert np.array_equal(pickle.loads(pickle.dumps(one)).predict(X[500:]), alone)
+    assert torch.equal(torch.get_rng_state(), before)
+
+
+def test_dropout_is_pytorchs_own_from_another_generator():
+    torch = pytest.importorskip("torch")
+    from airproof.models.sequence.randomness import Dropout
+
+    values, ours = torch.arange(200.0), Dropout(0.3, torch.Generator().manual_seed(4))
+    torch.manual_seed(4)
+    assert torch.equal(ours(values), torch.nn.Dropout(0.3)(values))
+    assert torch.equal(ours.eval()(values), values)
 
 
 def test_the_student_learns_from_predictions_of_a_teacher_that_saw_only_earlier_rows():
