@@ -41,7 +41,7 @@ def run_study(plan: Plan, *, store: Store | None = None) -> Result:
     failures = [failure for one in found for failure in leak_failures(one)]
     failures += [failure for one in across.values() for failure in getattr(one, "failures", ())]
     result = Result(_about(plan, table), found, provenance, across, failures=failures)
-    return replace(result, audit=findings, claims=judge(study.claims, result.tables(), _circumstances(plan)))
+    return replace(result, audit=findings, claims=judge(study.claims, result.tables(), _circumstances(plan, table)))
 
 
 def _run_target(plan: Plan, table: Table, target: str, store: Store | None, *, first: bool) -> TargetResult:
@@ -65,12 +65,12 @@ def _settings(plan: Plan) -> dict[str, object]:
     return settings | {"data": settings["data"][plan.data_name]}
 
 
-def _circumstances(plan: Plan) -> Circumstances:
+def _circumstances(plan: Plan, table: Table) -> Circumstances:
     study = plan.study
     protocol = "published" if "published" in study.protocols else "strict"
     defaults = {"target": study.targets[0], "protocol": protocol, "subset": "all"}
     as_written = plan.profile == "full" and not plan.changes
-    return Circumstances(study.name, plan.data_name, plan.data.papers_own, as_written, defaults)
+    return Circumstances(study.name, plan.data_name, plan.data.papers_own, as_written, defaults, units=table.units)
 
 
 def _about(plan: Plan, table: Table) -> About:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
+from airproof.data.reading.units import CONCENTRATIONS, split_unit, unit_name
 from airproof.runtime.errors import InputError, NotRunError, suggest
 from airproof.runtime.settings import Settings
 
@@ -119,6 +120,7 @@ class Circumstances:
     full: bool
     defaults: Mapping[str, str]  # selections that a lookup need not repeat
     protocol: str = "published"  # the protocol under which numbers can be reproduced
+    units: Mapping[str, str] = field(default_factory=dict)  # of the data's columns
 
 
 def judge(claims: Sequence[Claim], tables: Tables, circumstances: Circumstances) -> pd.DataFrame:
@@ -131,9 +133,21 @@ def judge(claims: Sequence[Claim], tables: Tables, circumstances: Circumstances)
             ours, verdict, note = np.nan, "not run", str(reason)
         except InputError as error:
             raise InputError(f"The claim {claim.id!r} cannot be looked up. {error}") from None
-        published = claim.published or ""
-        rows.append((circumstances.study, claim.id, published, ours, verdict, note, claim.what, claim.where))
+        published, what = claim.published or "", claim.what
+        if unit := _other_unit(claim, circumstances):
+            what += f", ours in {unit}"
+        rows.append((circumstances.study, claim.id, published, ours, verdict, note, what, claim.where))
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _other_unit(claim: Claim, at: Circumstances) -> str | None:
+    """The data's unit, where `what` ends in another, as "RMSE (µg/m³)" does."""
+    if claim.ours is None:
+        return None
+    selected = {**at.defaults, **(claim.ours.model_extra or {})}
+    ours = unit_name(at.units.get(str(selected.get("variable", selected.get("target"))), ""))
+    published = split_unit(claim.what)[1]
+    return ours if ours != published and {ours, published} <= CONCENTRATIONS else None
 
 
 def _verdict(claim: Claim, tables: Tables, at: Circumstances) -> tuple[float, str, str]:
@@ -147,6 +161,8 @@ def _verdict(claim: Claim, tables: Tables, at: Circumstances) -> tuple[float, st
     ours = claim.ours.find(tables, at.defaults)
     if not at.own_data:
         return ours, "other data", f"ours is from {at.data}"
+    if unit := _other_unit(claim, at):
+        return ours, "not run", f"The data is in {unit}. Convert it to the published unit."
     if not at.full:
         return ours, "not run", "Only the full profile can reproduce a number."
     if {**at.defaults, **(claim.ours.model_extra or {})}.get("protocol", at.protocol) != at.protocol:

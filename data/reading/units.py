@@ -22,6 +22,7 @@ _SPELLINGS = {
     "W/m²": r"w/m2|w[ .]?m-2",
     **{unit: unit.lower() for unit in ("hPa", "kPa", "mbar", "mmHg", "mm", "mph", "knots")},
 }
+CONCENTRATIONS = {"µg/m³", "mg/m³", "ng/m³", "ppb", "ppm", "pphm"}
 _METHOD = r"(?:\s+(?:lc|stp)|\s*\(.*\))?"  # "ug/m3 LC", "ugm-3 (BAM)"
 
 

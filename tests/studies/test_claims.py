@@ -84,6 +84,23 @@ def test_the_lithuania_study_reproduces_planted_counts_on_files_of_the_papers_sh
     assert set(verdicts[["hybrid_test_r2", "station_lt00042_r2", "weight_0.6_rmse"]]) == {"differs"}
 
 
+@pytest.mark.parametrize(
+    ("unit", "own_data", "what", "verdict"),
+    [
+        ("ug/m3", True, "RMSE (µg/m³)", "reproduced"),
+        ("", True, "RMSE (µg/m³)", "reproduced"),
+        ("ppb", True, "RMSE (µg/m³), ours in ppb", "not run"),
+        ("ppb", False, "RMSE (µg/m³), ours in ppb", "other data"),
+    ],
+)
+def test_a_number_in_another_unit_is_named_as_such_and_not_judged(unit, own_data, what, verdict):
+    claims = [Claim(id=one, what=one, published="5", tolerance=0.1, ours={}) for one in ("RMSE (µg/m³)", "MAPE (%)")]
+    at = Circumstances("study", "data", own_data, True, {"target": "nox"}, units={"nox": unit})
+    judged = judge(claims, {"scores": pd.DataFrame({"target": ["nox"], "value": [5.0]})}, at)
+    assert list(judged["what"]) == [what, "MAPE (%)"]
+    assert judged["verdict"][0] == verdict
+
+
 def test_a_lookup_that_matches_several_rows_is_an_error():
     scores = pd.DataFrame({"model": ["a", "b"], "value": [1.0, 2.0]})
     claim = Claim(id="vague", published="1", ours={})
