@@ -82,8 +82,8 @@ def _beaten_by_a_baseline(view: View) -> str:
 
 def _limits(result: Result) -> str:
     about, sentences = result.about, []
-    if about.profile == "quick" and about.cuts:
-        sentences.append(f"This is the quick profile, with {counted(len(about.cuts), 'setting')} changed.")
+    if about.cuts:
+        sentences.append(f"This is the {about.profile} profile, with {counted(len(about.cuts), 'setting')} changed.")
     if len(result.not_run):
         sentences.append("What this data could not support is listed under “Not run”.")
     return " ".join(sentences)
@@ -107,6 +107,8 @@ def _by_scheme(view: View) -> list[Block]:
         "R² under each scheme. The schemes hold out different rows, so compare each model with the baselines in its "
         "row."
     )
+    if len(others) < len(view.leading.models):
+        caption += f" It shows {len(others)} of the {len(view.leading.models)} models."
     return [Table(caption, ["Scheme", *map(view.label, models)], rows, range(1, len(models) + 1))]
 
 
