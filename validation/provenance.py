@@ -1,7 +1,6 @@
 """What it takes to repeat a run."""
 
 import platform
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
@@ -10,22 +9,25 @@ from typing import Any
 
 from airproof.data.table import Source
 
-# Module -> the names under which it may be installed. Only those that this process loaded are recorded.
-LIBRARIES = {
-    "airproof": ["airproof"],
-    "numpy": ["numpy"],
-    "pandas": ["pandas"],
-    "scipy": ["scipy"],
-    "sklearn": ["scikit-learn"],
-    "statsmodels": ["statsmodels"],
-    "xgboost": ["xgboost-cpu", "xgboost"],
-    "lightgbm": ["lightgbm"],
-    "catboost": ["catboost"],
-    "pingouin": ["pingouin"],
-    "numba": ["numba"],
-    "airproof.models.h2o_learners": ["h2o"],
-    "pyEDM": ["pyEDM"],
-}
+# Recorded if installed, not if loaded: a fit on a cluster or from the cache loads nothing here.
+LIBRARIES = (
+    "airproof",
+    "numpy",
+    "pandas",
+    "scipy",
+    "scikit-learn",
+    "statsmodels",
+    "xgboost",
+    "xgboost-cpu",
+    "lightgbm",
+    "catboost",
+    "optuna",
+    "torch",
+    "pingouin",
+    "numba",
+    "h2o",
+    "pyEDM",
+)
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,6 @@ class Provenance:
 def record_provenance(
     *, seed: int, settings: Mapping[str, Any], sources: Sequence[Source] = (), used_r: bool = False
 ) -> Provenance:
-    """Call it last, when the analyses have loaded their libraries."""
     versions = {"Python": platform.python_version(), **_library_versions()}
     if used_r:
         from airproof.r_scripts import call
@@ -54,7 +55,7 @@ def record_provenance(
 
 def _library_versions() -> dict[str, str]:
     versions = {}
-    for name in (name for module, names in LIBRARIES.items() if module in sys.modules for name in names):
+    for name in LIBRARIES:
         try:
             versions[name] = version(name)
         except PackageNotFoundError:

@@ -91,5 +91,5 @@ def _software(result: Result) -> Iterator[str]:
     if about.cuts:
         yield f"This run ({about.profile} profile) changed {counted(len(about.cuts), 'setting')} of the study."
     versions = listed(f"{name} {version}" for name, version in provenance.versions.items())
-    yield f"The software was {versions}, and the seed {provenance.seed}."
+    yield f"The environment held {versions}. The seed was {provenance.seed}."
     yield from (f"A check failed: {failure}" for failure in result.failures)

@@ -9,7 +9,7 @@ def provenance_section(provenance: Provenance) -> Section:
             f"Run on {provenance.created} with seed {provenance.seed}. "
             "The file results.json, beside this report, holds every setting and every result."
         ),
-        Paragraph(f"Software: {versions}."),
+        Paragraph(f"Installed software: {versions}."),
     ]
     if provenance.sources:
         rows = [(source.name, source.sha256[:16]) for source in provenance.sources]
