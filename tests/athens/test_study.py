@@ -177,3 +177,4 @@ def test_an_h2o_stack_runs_in_a_study_and_on_the_studys_cluster(folder, monkeypa
     result = own_study(folder, models, OWN_STUDY.replace("analyses.maps = {}", ""))
     assert asked == {777}
     assert result.summary().loc[("random", "h2o_stack"), "rmse"] == pytest.approx(1, abs=0.1)
+    assert "h2o" in result.provenance.versions
